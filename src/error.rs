@@ -29,9 +29,15 @@ pub enum Error {
         /// The pivot's column.
         column: usize,
     },
+    /// A routine for Hermitian matrices found a diagonal entry that is plainly not real.
+    NotHermitian {
+        /// The entry's row and column.
+        column: usize,
+    },
     /// The matrix is so near a singular one that no digit of the result would be right.
     IllConditioned {
-        /// The estimated condition number, after scaling rows and columns.
+        /// The estimated condition number under the best scaling of rows and columns. From 1e62 up
+        /// it is only a lower bound.
         condition: f64,
     },
     /// The result is beyond the type's range.
@@ -89,16 +95,17 @@ impl fmt::Display for Error {
             }
             Self::Singular { column } => write!(
                 f,
-                "the matrix is singular at this precision: the pivot of column {column} is zero (if it should not be, use a wider type)"
+                "the matrix is singular at this precision: the pivot of column {column} is zero (`lstsq` takes a matrix of any rank)"
+            ),
+            Self::NotHermitian { column } => write!(
+                f,
+                "the matrix is not Hermitian: the diagonal entry of column {column} is not real (`solve` and `lu` take a complex symmetric matrix)"
             ),
             Self::NotPositiveDefinite { column } => write!(
                 f,
                 "the matrix is not positive definite at this precision: the pivot of column {column} is not positive"
             ),
-            Self::IllConditioned { condition } => write!(
-                f,
-                "the matrix is singular at this precision: its condition number is about {condition:.0e}, which leaves no digit (if it should not be, use a wider type)"
-            ),
+            Self::IllConditioned { condition } => write_ill_conditioned(f, *condition),
             Self::Overflow => write!(f, "the result overflows the type's range"),
             Self::NoConvergence => write!(f, "the QR iteration did not converge"),
             Self::Unconverged { stop, iterations, residual } => write!(
@@ -113,6 +120,25 @@ impl fmt::Display for Error {
             Self::Cuda { cause } => write!(f, "CUDA: {cause}"),
         }
     }
+}
+
+/// The condition number from which not even `Qd` keeps a digit.
+pub(crate) const CONDITION_LIMIT: f64 = 1e62;
+/// The condition number up to which `solve_refined` gives every bit of an `f64`.
+pub(crate) const REFINEMENT_LIMIT: f64 = 1e48;
+
+/// Names only the remedies that work at this condition number.
+fn write_ill_conditioned(f: &mut fmt::Formatter, condition: f64) -> fmt::Result {
+    let (size, remedy) = match condition {
+        ..REFINEMENT_LIMIT => ("about", "use `solve_refined` for `f64` data, or a wider type"),
+        ..CONDITION_LIMIT => ("about", "use the wider type `Qd`"),
+        _ => ("at least", "`lstsq` takes a matrix of any rank"),
+    };
+    write!(
+        f,
+        "the matrix is singular at this precision: however it is scaled, its condition number is {size} {:.0e}, which leaves no digit ({remedy}; `lu()` goes on regardless)",
+        condition.min(CONDITION_LIMIT)
+    )
 }
 
 impl std::error::Error for Error {}

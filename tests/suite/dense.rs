@@ -354,7 +354,7 @@ fn bad_input<T: Checked>() {
     let singular = matrix::<T, 3, 3>([[5.0, 6.0, 9.0], [1.0, 8.0, 4.0], [6.0, 14.0, 13.0]]);
     for error in [singular.solve(&b).err(), singular.inv().err(), singular.solve_refined(&b).err()]
     {
-        assert!(error.unwrap().to_string().contains("wider type"));
+        assert!(error.unwrap().to_string().contains("singular"));
     }
     let zero = Array2::<T>::zeros((3, 3));
     assert!(matches!(
