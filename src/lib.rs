@@ -79,6 +79,8 @@ pub mod prelude {
 #[doc = include_str!("../docs/types.md")]
 #[doc = include_str!("../docs/accuracy.md")]
 #[doc = include_str!("../docs/solvers.md")]
+#[doc = include_str!("../docs/iterative.md")]
+#[doc = include_str!("../docs/files.md")]
 #[doc = include_str!("../docs/migration.md")]
 #[cfg_attr(feature = "cuda", doc = include_str!("../docs/cuda.md"))]
 mod manual {}
