@@ -37,7 +37,7 @@ mod scalar;
 #[allow(missing_docs)]
 mod kernel;
 
-mod stream;
+mod driver;
 
 #[allow(missing_docs)]
 mod gemm;
@@ -57,7 +57,7 @@ pub mod io;
 pub mod iterative;
 pub mod sparse;
 
-mod array;
+mod ext;
 mod interop;
 
 #[doc(hidden)]
@@ -70,7 +70,7 @@ pub use shape::Multiplies;
 
 /// The methods that this crate adds to ndarray's arrays: `use multiword::prelude::*`.
 pub mod prelude {
-    pub use crate::array::{Linalg, MatMul};
+    pub use crate::ext::{Linalg, MatMul};
 }
 
 /// The manual's examples, as tests.

@@ -2,12 +2,12 @@
 
 use crate::arith::Backend;
 use crate::blas;
+use crate::driver::threads;
 use crate::element::Element;
-use crate::element::size::rough_size;
+use crate::element::size::leading_abs;
 use crate::kernel::scratch::{Scratch, Slot};
 use crate::kernel::slab::{SLAB, SLAB_DEPTH};
 use crate::shape::require;
-use crate::stream::threads;
 use ndarray::{ArrayRef1, ArrayView1, ArrayViewMut1, Axis};
 use sprs::{CsMat, CsMatView};
 use std::ops::Range;
@@ -124,7 +124,7 @@ impl<S: Element, T: Element> Rows<'_, S, T> {
         let all_finite = (T::routines().slab)(self.backend, short_left, short_right, &mut sums);
         y.assign(&ArrayView1::from(&sums[..starts.len() - 1]));
         for (lane, span) in spans().enumerate() {
-            if span.len() > limit || !(all_finite || rough_size(sums[lane]).is_finite()) {
+            if span.len() > limit || !(all_finite || leading_abs(sums[lane]).is_finite()) {
                 y[lane] = self.sum_alone(span, left.as_flattened_mut(), right.as_flattened_mut());
             }
         }

@@ -13,13 +13,13 @@
 //! assert_eq!(z[[1, 2]], Dd::from(3).exp());
 //! ```
 
+use crate::driver::map::Operand::{self, Array, Output, Value};
+use crate::driver::map::as_matrix;
 use crate::element::{Element, Real};
 use crate::kernel::map::Map;
 use crate::math::Basic;
 use crate::math::elementary::Function;
 use crate::shape::require_same;
-use crate::stream::map::Operand::{self, Array, Output, Value};
-use crate::stream::map::as_matrix;
 use ndarray::{ArrayRef, ArrayView, Dimension};
 
 /// Applies `map` to operands whose shapes have been checked.

@@ -2,6 +2,7 @@
 
 use super::product::{self, Output};
 use crate::arith::{Backend, Task, Vector};
+use crate::driver::reduce as stream;
 use crate::element::Real;
 use crate::gemm::{Product, direct};
 use crate::kernel::Number;
@@ -10,7 +11,6 @@ use crate::kernel::scratch::{Scratch, Slot};
 use crate::kernel::summation::{Biased, Stepwise};
 use crate::kernel::tile;
 use crate::scalar::Dd;
-use crate::stream::reduce as stream;
 use half::{bf16, f16};
 use ndarray::{ArrayView1, ArrayView2, Axis, ShapeBuilder};
 

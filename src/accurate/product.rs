@@ -1,9 +1,9 @@
 //! Accurate matrix products, one wide tile at a time.
 
 use super::Input;
+use crate::driver::threads;
 use crate::gemm::{Product, Tiling, for_each_tile};
 use crate::kernel::Entry;
-use crate::stream::threads;
 use ndarray::{Array2, Array3, ArrayView3, Axis, s};
 use num_traits::{One, Zero};
 

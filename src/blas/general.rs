@@ -1,12 +1,12 @@
 //! Products of general matrices, which the other routines of levels 2 and 3 come down to.
 
 use super::{Conjugate, Triangle, column, column_mut, scal};
+use crate::driver::map::Operand::{self, Array, Output};
 use crate::element::Element;
 use crate::gemm::Product;
 use crate::kernel::map::Map;
 use crate::math::Basic;
 use crate::shape::require;
-use crate::stream::map::Operand::{self, Array, Output};
 use ndarray::{ArrayRef1, ArrayRef2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Ix2};
 
 /// A factor of a product: a view, perhaps conjugated.

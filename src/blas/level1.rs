@@ -1,14 +1,16 @@
 //! Level 1: vectors.
 
-use super::Conjugate;
-use crate::element::Element;
-use crate::element::size::{exponent, phase, rough_size, shift};
+use super::{Conjugate, Givens};
+use crate::arith::Backend;
+use crate::driver::map::Operand::{Array, Output, Value};
+use crate::driver::threads;
+use crate::element::size::{exponent, ldexp, leading_abs, phase};
+use crate::element::{Element, Real, work};
 use crate::kernel::map::Map;
 use crate::math::Basic;
 use crate::shape::require_same;
-use crate::stream::map::Operand::{Array, Output, Value};
 use crate::vector::apply;
-use ndarray::{Array1, ArrayRef, ArrayRef1, Axis, Dimension, Zip};
+use ndarray::{Array1, ArrayRef, ArrayRef1, ArrayViewMut2, Axis, Dimension, Zip};
 use num_traits::{Float, One};
 
 /// `y = alpha x + y`, on arrays of any dimension.
@@ -86,8 +88,8 @@ pub fn iamax<T: Element>(x: &ArrayRef1<T>) -> Option<usize> {
     let (mut best, mut floor) = ((0, *x.first()?), 0.0);
     for (index, &entry) in x.iter().enumerate() {
         // The leading words rule out nearly every entry.
-        let rough = rough_size(entry.real_part())
-            + if T::IS_COMPLEX { rough_size(entry.imaginary_part()) } else { -0.0 };
+        let rough = leading_abs(entry.real_part())
+            + if T::IS_COMPLEX { leading_abs(entry.imaginary_part()) } else { -0.0 };
         if rough.is_nan() {
             return Some(index);
         } else if rough >= floor && (index == 0 || is_larger(entry, best.1)) {
@@ -118,12 +120,12 @@ pub fn rotg<T: Element>(a: T, b: T) -> Rotation<T> {
     if b.is_zero() {
         return Rotation { c: One::one(), s: T::zero(), r: a };
     }
-    let scale = exponent(rough_size(a).max(rough_size(b)));
-    let (a, b) = (shift(a, -scale), shift(b, -scale));
+    let scale = exponent(leading_abs(a).max(leading_abs(b)));
+    let (a, b) = (ldexp(a, -scale), ldexp(b, -scale));
     let (size, length) = (a.modulus(), a.modulus().hypot(b.modulus()));
     let phase = phase(a);
     let s = (phase * b.conjugate()).divide(T::from_real(length));
-    Rotation { c: size / length, s, r: shift(phase.times_real(length), scale) }
+    Rotation { c: size / length, s, r: ldexp(phase.times_real(length), scale) }
 }
 
 /// Rotates each pair: `x = c x + s y` and `y = c y - conj(s) x`.
@@ -145,4 +147,13 @@ pub fn rot<T: Element>(x: &mut ArrayRef1<T>, y: &mut ArrayRef1<T>, c: T::Real, s
         axpy(s, &y, &mut x);
         apply(Map::Basic(Basic::MulAdd), [Value(c), Output, Array(from_x.view())], &mut y);
     }
+}
+
+/// Applies rotations, in order, to neighbouring rows of a finite matrix whose rows are contiguous.
+pub(crate) fn rotate_rows<R: Real>(rotations: &[Givens<R>], mut matrix: ArrayViewMut2<R>) {
+    let count = threads::count_for(work::<R>([4, rotations.len(), matrix.ncols()]));
+    let backend = Backend::current();
+    threads::for_each(count, matrix.axis_chunks_iter_mut(Axis(1), 32), |columns| {
+        (R::kernels().rotate)(backend, rotations, columns)
+    });
 }

@@ -31,8 +31,9 @@ pub use symmetric::{hemm, hemv, symm, symv};
 pub use triangular::{trmm, trmv, trsm, trsv};
 pub use update::{her, her2, her2k, herk, syr, syr2, syr2k, syrk};
 
+pub(crate) use crate::kernel::rotate::Givens;
 pub(crate) use general::{Factor, add_outer, multiply};
-pub(crate) use level1::divide_all;
+pub(crate) use level1::{divide_all, rotate_rows};
 
 use ndarray::{ArrayRef1, ArrayView2, ArrayViewMut2, Axis};
 

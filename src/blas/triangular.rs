@@ -1,14 +1,15 @@
 //! Products with a triangular matrix, and with its inverse.
 
 use super::{Conjugate, Diagonal, Factor, Side, Triangle, column_mut, halfway, multiply, scal};
+use crate::driver::threads;
 use crate::element::Element;
-use crate::element::size::{all_finite, multiply_add, uses_residues};
+use crate::element::block_sizes;
+use crate::element::size::{all_finite, mul_add};
 use crate::gemm::Part;
 use crate::kernel::map::Map;
 use crate::kernel::map::Source::{Output, Slice, Value};
 use crate::math::Basic;
 use crate::shape::{require, require_square};
-use crate::stream::threads;
 use ndarray::{Array2, ArrayRef1, ArrayRef2, ArrayView2, ArrayViewMut2, Axis, s};
 
 /// The largest triangle that is solved by substitution.
@@ -100,7 +101,7 @@ impl<'a, T: Element> Triangular<'a, T> {
     fn multiply(self, mut b: ArrayViewMut2<T>) {
         let n = b.nrows();
         // A small triangle is filled with zeros, unless those would meet an infinity.
-        let largest_filled = if b.ncols() >= 64 && uses_residues::<T>() { 512 } else { 32 };
+        let largest_filled = if b.ncols() >= 64 { block_sizes::<T>().filled_triangle } else { 32 };
         if n <= 1 || (n <= largest_filled && all_finite(&b)) {
             let full = self.filled();
             for columns in b.axis_chunks_iter_mut(Axis(1), 512) {
@@ -158,7 +159,7 @@ impl<'a, T: Element> Triangular<'a, T> {
                     if self.diagonal == Diagonal::NonUnit {
                         x[j] = x[j].divide(self.entry(j, j));
                     }
-                    (j + 1..n).for_each(|i| x[i] = multiply_add(-self.entry(i, j), x[j], x[i]));
+                    (j + 1..n).for_each(|i| x[i] = mul_add(-self.entry(i, j), x[j], x[i]));
                 }
             }
             return;

@@ -1,13 +1,13 @@
 //! Symmetric and Hermitian updates of one triangle.
 
 use super::{Conjugate, Factor, Triangle, multiply};
+use crate::driver::map::Operand::{Array, Output, Value};
+use crate::driver::threads;
 use crate::element::Element;
 use crate::gemm::Part;
 use crate::kernel::map::Map;
 use crate::math::Basic;
 use crate::shape::{require, require_square};
-use crate::stream::map::Operand::{Array, Output, Value};
-use crate::stream::threads;
 use crate::vector::apply;
 use ndarray::{ArrayRef1, ArrayRef2, ArrayView1, ArrayViewMut1, Axis};
 

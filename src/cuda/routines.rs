@@ -6,11 +6,11 @@ use super::driver::Arguments;
 use super::source::{Half, Number, Storable, THREADS};
 use super::{Array, Matrix, Vector};
 use crate::blas;
-use crate::element::size::{exponent, shift, top_exponent};
+use crate::driver::reduce::squares_are_safe;
+use crate::element::size::{exponent, ldexp, max_exponent};
 use crate::error::Result;
 use crate::scalar::Ds;
 use crate::shape::{require, require_same};
-use crate::stream::reduce::squares_are_safe;
 use ndarray::{Array1, Dimension};
 
 /// The most steps that a thread sums in one launch. Longer sums take several, which keeps them accurate.
@@ -117,11 +117,11 @@ pub fn nrm2<T: Number>(x: &Vector<T>) -> Result<T> {
     if largest.is_zero() || !largest.is_finite() {
         return Ok(largest);
     }
-    let reach = top_exponent::<T>() - 1;
+    let reach = max_exponent::<T>() - 1;
     let (scale, mut scaled) =
-        (exponent(largest.rough()).clamp(-reach, reach), x.device.zeros(x.len())?);
-    axpy(shift(T::one(), -scale), x, &mut scaled)?;
-    Ok(shift(dot(&scaled, &scaled)?.sqrt(), scale))
+        (exponent(largest.leading_f64()).clamp(-reach, reach), x.device.zeros(x.len())?);
+    axpy(ldexp(T::one(), -scale), x, &mut scaled)?;
+    Ok(ldexp(dot(&scaled, &scaled)?.sqrt(), scale))
 }
 
 /// `y = alpha A x + beta y`.

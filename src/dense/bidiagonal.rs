@@ -4,7 +4,7 @@ use super::deferred::{Deferred, Structure};
 use super::householder::Reflection;
 use super::iteration::{Band, Unreduced};
 use super::rotations::{Rotations, givens};
-use crate::element::size::{rough_size, shift};
+use crate::element::size::{ldexp, leading_abs};
 use crate::element::{Element, Real};
 use ndarray::Array2;
 
@@ -33,7 +33,7 @@ pub fn reduce<T: Element>(a: Array2<T>) -> (Band<T::Real>, [Vec<Reflection<T>>; 
 /// One implicit QR step (Golub and Kahan).
 pub fn sweep<R: Real>(block: Unreduced<R>, [left, right]: &mut [Rotations<R>; 2]) {
     let Unreduced { first, d, e, negligible } = block;
-    if d.iter_mut().filter(|d| rough_size(**d) <= negligible).map(R::set_zero).count() > 0 {
+    if d.iter_mut().filter(|d| leading_abs(**d) <= negligible).map(R::set_zero).count() > 0 {
         return sweep_without_shift(first, d, e, left, right);
     }
     let last = e.len();
@@ -84,5 +84,5 @@ fn sweep_without_shift<R: Real>(
 /// Of the matrix `[[f, g], [0, h]]`, without cancellation.
 fn smaller_singular_value<R: Real>(f: R, g: R, h: R) -> R {
     let (f, h) = (f.abs(), h.abs());
-    f * (h / shift((f + h).hypot(g) + (f - h).hypot(g), -1))
+    f * (h / ldexp((f + h).hypot(g) + (f - h).hypot(g), -1))
 }

@@ -7,11 +7,11 @@ use super::{adjoint, divide, divide_by_adjoint, upper, work};
 use crate::blas::Diagonal::NonUnit;
 use crate::blas::Triangle::Upper;
 use crate::blas::{self, Factor, halfway};
+use crate::driver::threads;
 use crate::element::Element;
-use crate::element::size::multiply_add;
+use crate::element::SealedReal;
+use crate::element::size::mul_add;
 use crate::error::{Error, Result};
-use crate::kernel::Number;
-use crate::stream::threads;
 use ndarray::{Array, Array2, ArrayRef, ArrayView2, ArrayViewMut2, Axis};
 use num_traits::Float;
 
@@ -97,11 +97,11 @@ fn factor<T: Element>(a: ArrayViewMut2<T>, first: usize) -> Result<()> {
 fn factor_small<T: Element>(mut a: ArrayViewMut2<T>, first: usize) -> Result<()> {
     for i in 0..a.nrows() {
         for j in i..a.nrows() {
-            let rest = (0..i)
-                .fold(a[[i, j]], |rest, k| multiply_add(-a[[k, i]].conjugate(), a[[k, j]], rest));
+            let rest =
+                (0..i).fold(a[[i, j]], |rest, k| mul_add(-a[[k, i]].conjugate(), a[[k, j]], rest));
             a[[i, j]] = match rest.real_part() {
                 _ if i < j => rest.divide(a[[i, i]]),
-                pivot if pivot.rough() > 0.0 => T::from_real(pivot.sqrt()),
+                pivot if pivot.leading_f64() > 0.0 => T::from_real(pivot.sqrt()),
                 _ => return Err(Error::NotPositiveDefinite { column: first + i }),
             };
         }

@@ -1,7 +1,7 @@
 //! The condition estimate of Hager and Higham.
 
 use crate::element::Element;
-use crate::element::size::{phase, rough_modulus};
+use crate::element::size::{leading_modulus, phase};
 use ndarray::Array2;
 
 /// The 1-norm of a matrix of order `n`, times a lower bound on that of its inverse.
@@ -18,7 +18,7 @@ pub fn estimate<T: Element>(
     let probe = |entry: &dyn Fn(usize) -> f64| {
         Array2::from_shape_fn((n, 1), |(i, _)| T::from_double(entry(i) * one_norm))
     };
-    let size = |x: &Array2<T>| match x.iter().map(|&x| rough_modulus(x)).sum::<f64>() {
+    let size = |x: &Array2<T>| match x.iter().map(|&x| leading_modulus(x)).sum::<f64>() {
         sum if sum.is_nan() => f64::INFINITY,
         sum => sum,
     };

@@ -4,7 +4,7 @@ use super::prepare::mirror;
 use super::{multiply, swap_rows};
 use crate::blas::{self, Factor, Triangle, column, column_mut};
 use crate::element::Element;
-use crate::element::size::uses_residues;
+use crate::element::block_sizes;
 use ndarray::{Array1, Array2, ArrayRef1, ArrayView2, ShapeBuilder, s};
 
 /// Whether the updates keep the matrix Hermitian, so that one triangle gives the other.
@@ -29,7 +29,7 @@ impl<T: Element> Deferred<T> {
     pub fn new(stored: Array2<T>, structure: Structure) -> Self {
         let (m, n) = stored.dim();
         // Two spare places, since a step can add two updates.
-        let capacity = if uses_residues::<T>() { 64 } else { 32 }.min(2 * m.min(n)) + 2;
+        let capacity = block_sizes::<T>().delayed_updates.min(2 * m.min(n)) + 2;
         let (left, right) = (Array2::zeros((m, capacity).f()), Array2::zeros((n, capacity).f()));
         Self { stored, left, right, pending: 0, structure }
     }

@@ -5,10 +5,10 @@ use super::iteration::ascending;
 use super::prepare::{Range, Scaled, converted, in_range};
 use super::rotations::Rotations;
 use super::{tridiagonal, work};
+use crate::driver::threads;
 use crate::element::Element;
-use crate::element::size::shift;
+use crate::element::size::ldexp;
 use crate::error::Result;
-use crate::stream::threads;
 use ndarray::{Array1, Array2, ArrayView2};
 
 /// `A = V diag(values) V^H`.
@@ -31,7 +31,7 @@ pub struct Eigh<T: Element> {
 
 #[track_caller]
 pub fn eigh<T: Element>(a: ArrayView2<T>) -> Result<Eigh<T>> {
-    let Eigh { values, vectors } = decompose::<T::Roomy>(a.mapv(T::convert).view())?;
+    let Eigh { values, vectors } = decompose::<T::Spectral>(a.mapv(T::convert).view())?;
     Ok(Eigh { values: in_range(converted(values))?, vectors: converted(vectors) })
 }
 
@@ -56,7 +56,7 @@ fn decompose<T: Element>(a: ArrayView2<T>) -> Result<Eigh<T>> {
 #[track_caller]
 pub fn eigenvalues<T: Element>(a: ArrayView2<T>) -> Result<Array1<T::Real>> {
     let Scaled { matrix, exponent } =
-        Scaled::<T::Roomy>::hermitian("eigvalsh", a.mapv(T::convert).view(), Range::Spectral)?;
+        Scaled::<T::Spectral>::hermitian("eigvalsh", a.mapv(T::convert).view(), Range::Spectral)?;
     let (band, _) = threads::in_pool(work::<T>(a.dim()), || tridiagonal::reduce(matrix));
     let values =
         band.diagonalise(|block| tridiagonal::sweep(block, &mut Rotations::discarded()))?;
@@ -65,5 +65,5 @@ pub fn eigenvalues<T: Element>(a: ArrayView2<T>) -> Result<Array1<T::Real>> {
 
 /// The values with these indices, times `2^exponent`.
 pub fn in_order<T: Element>(values: &[T], order: &[usize], exponent: i32) -> Array1<T> {
-    order.iter().map(|&index| shift(values[index], exponent)).collect()
+    order.iter().map(|&index| ldexp(values[index], exponent)).collect()
 }

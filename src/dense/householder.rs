@@ -4,7 +4,8 @@ use super::multiply;
 use super::prepare::shift_all;
 use crate::blas::{self, Factor, column, column_mut};
 use crate::element::Element;
-use crate::element::size::{exponent, rough_size, shift, uses_residues};
+use crate::element::block_sizes;
+use crate::element::size::{exponent, ldexp, leading_abs};
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder, s};
 use num_traits::{Float, Zero};
 
@@ -23,7 +24,7 @@ impl<T: Element> Reflection<T> {
             return Self { v: x, tau: T::zero(), beta };
         }
         // A tiny vector's norm would lack digits, and the reflection would not be orthogonal.
-        let scale = Some(exponent(rough_size(tail).max(rough_size(x[0]))))
+        let scale = Some(exponent(leading_abs(tail).max(leading_abs(x[0]))))
             .filter(|&scale| scale < -16)
             .unwrap_or(0);
         if scale != 0 {
@@ -36,7 +37,7 @@ impl<T: Element> Reflection<T> {
         Self {
             v: x,
             tau: (T::from_real(beta) - alpha).divide(T::from_real(beta)),
-            beta: shift(beta, scale),
+            beta: ldexp(beta, scale),
         }
     }
 
@@ -66,7 +67,7 @@ pub struct Block<T> {
 impl<T: Element> Block<T> {
     /// The most reflections in a block.
     pub fn width() -> usize {
-        if uses_residues::<T>() { 128 } else { 64 }
+        block_sizes::<T>().reflectors
     }
 
     /// Gathers reflections, each shorter than the one before.

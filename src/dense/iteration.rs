@@ -1,7 +1,7 @@
 //! The outer loop of the QR iterations on tridiagonal and bidiagonal matrices.
 
 use crate::element::Real;
-use crate::element::size::{epsilon, rough_size};
+use crate::element::size::{epsilon, leading_abs};
 use crate::error::{Error, Result};
 
 /// A diagonal, and the entries beside it.
@@ -24,7 +24,7 @@ impl<R: Real> Band<R> {
     pub fn diagonalise(mut self, mut sweep: impl FnMut(Unreduced<R>)) -> Result<Vec<R>> {
         const MOST_SWEEPS: usize = 300;
         // Below this, the bulge that a sweep chases could underflow.
-        let floor = R::min_positive_value().rough() / epsilon::<R>();
+        let floor = R::min_positive_value().leading_f64() / epsilon::<R>();
         let (mut end, mut stalled) = (self.diagonal.len(), 0);
         while end > 1 {
             let first =
@@ -36,10 +36,11 @@ impl<R: Real> Band<R> {
             let (d, e) = (&mut self.diagonal[first..end], &mut self.beside[first..end - 1]);
             // Relative to the block, so that a cluster at zero converges. Entries at the level of
             // the shift's own rounding may never fall further, so a stalled block gets a little more.
-            let largest = d.iter().chain(&*e).fold(0.0, |largest, &x| rough_size(x).max(largest));
+            let largest = d.iter().chain(&*e).fold(0.0, |largest, &x| leading_abs(x).max(largest));
             let negligible =
                 (largest * epsilon::<R>() * (1 + stalled / 4).min(16) as f64).max(floor);
-            if e.iter_mut().filter(|e| rough_size(**e) <= negligible).map(R::set_zero).count() > 0 {
+            if e.iter_mut().filter(|e| leading_abs(**e) <= negligible).map(R::set_zero).count() > 0
+            {
                 continue;
             } else if stalled == MOST_SWEEPS {
                 return Err(Error::NoConvergence);

@@ -10,10 +10,10 @@ use super::{divide, divide_by_adjoint, permuted, swap_rows, unpermuted, work};
 use crate::blas::Diagonal::Unit;
 use crate::blas::Triangle::Lower;
 use crate::blas::{self, divide_all};
+use crate::driver::threads;
 use crate::element::Element;
-use crate::element::size::rough_modulus;
+use crate::element::size::leading_modulus;
 use crate::error::{Error, Result};
-use crate::stream::threads;
 use ndarray::{
     Array, Array1, Array2, ArrayRef, ArrayRef1, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder, s,
 };
@@ -69,7 +69,7 @@ impl<T: Element> Ldl<T> {
     /// Moves the next one or two pivot columns to position `k`, and returns them from row `k` down.
     fn choose_pivot(&mut self, a: &mut Deferred<T>, k: usize) -> Result<Vec<Array1<T>>> {
         let first = a.column(k, k);
-        let (corner, (rival, largest)) = (rough_modulus(first[0]), largest_besides(&first, 0));
+        let (corner, (rival, largest)) = (leading_modulus(first[0]), largest_besides(&first, 0));
         if largest == 0.0 && first[0].real_part() == num_traits::zero() {
             return Err(Error::Singular { column: self.order[k] });
         } else if corner >= THRESHOLD * largest || largest == 0.0 {
@@ -79,7 +79,7 @@ impl<T: Element> Ldl<T> {
         let beyond = largest_besides(&second, rival).1;
         let mut columns = if corner > 0.0 && corner >= THRESHOLD * largest * (largest / beyond) {
             return Ok(vec![first]);
-        } else if rough_modulus(second[rival]) >= THRESHOLD * beyond.max(largest) {
+        } else if leading_modulus(second[rival]) >= THRESHOLD * beyond.max(largest) {
             vec![second]
         } else {
             vec![first, second]
@@ -183,6 +183,6 @@ impl<T: Element> Ldl<T> {
 /// The place and size of the largest entry other than the one at `skipped`.
 fn largest_besides<T: Element>(x: &ArrayRef1<T>, skipped: usize) -> (usize, f64) {
     let others =
-        x.iter().map(|&x| rough_modulus(x)).enumerate().filter(|&(index, _)| index != skipped);
+        x.iter().map(|&x| leading_modulus(x)).enumerate().filter(|&(index, _)| index != skipped);
     others.fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best })
 }

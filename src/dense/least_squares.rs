@@ -5,7 +5,7 @@ use super::prepare::{
     Columns, Range, as_columns, check_right_hand_side, from_columns, in_range, largest, shift_all,
 };
 use crate::element::Element;
-use crate::element::size::{exponent, rough_size, shift};
+use crate::element::size::{exponent, ldexp, leading_abs};
 use crate::error::Result;
 use ndarray::{Array, Array2, ArrayRef, ArrayView2, Axis, Dimension, s};
 
@@ -28,9 +28,9 @@ pub fn least_squares<T: Element, D: Columns>(
     check_right_hand_side(b)?;
     // The rank is judged on columns of one size, so that it does not depend on their units.
     let exponents =
-        a.fold_axis(Axis(0), 0.0, |&size: &f64, &x| size.max(rough_size(x))).mapv(exponent);
+        a.fold_axis(Axis(0), 0.0, |&size: &f64, &x| size.max(leading_abs(x))).mapv(exponent);
     let qr = Qr::pivoted(
-        Array2::from_shape_fn(a.dim(), |(i, j)| shift(a[[i, j]], -exponents[j])).view(),
+        Array2::from_shape_fn(a.dim(), |(i, j)| ldexp(a[[i, j]], -exponents[j])).view(),
     )?;
     let rank = qr.rank();
     let mut r = qr.r.slice(s![..rank, ..]).to_owned();
@@ -40,7 +40,7 @@ pub fn least_squares<T: Element, D: Columns>(
         shift_all(&mut column, undone[j]);
     }
     let lift = Range::Safe.excess::<T>(largest(b)?);
-    let mut x = qr.solve_with(r.view(), b.mapv(|x| shift(x, -lift)).view());
+    let mut x = qr.solve_with(r.view(), b.mapv(|x| ldexp(x, -lift)).view());
     for (j, mut row) in x.outer_iter_mut().enumerate() {
         shift_all(&mut row, lift + undone[j] - exponents[j]);
     }

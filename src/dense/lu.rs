@@ -7,11 +7,11 @@ use super::{divide, divide_by_adjoint, multiply, permuted, swap_rows, unpermuted
 use crate::blas::Diagonal::{NonUnit, Unit};
 use crate::blas::Triangle::{Lower, Upper};
 use crate::blas::{self, add_outer, halfway};
+use crate::driver::threads;
 use crate::element::Element;
-use crate::element::size::{exponent, phase, rough_size, shift};
+use crate::element::size::{exponent, ldexp, leading_abs, phase};
 use crate::error::{Error, Result};
 use crate::shape::require_square;
-use crate::stream::threads;
 use ndarray::{Array, Array2, ArrayRef, ArrayView2, ArrayViewMut2, Axis, Order, ShapeBuilder, s};
 use num_traits::{Float, FloatConst};
 
@@ -156,7 +156,7 @@ impl<T: Element> Lu<T> {
     /// The determinant. It overflows or underflows only if the result does.
     pub fn det(&self) -> T {
         let (significand, exponent) = self.split_determinant();
-        shift(significand, exponent)
+        ldexp(significand, exponent)
     }
 
     /// The determinant's sign and logarithm.
@@ -172,7 +172,7 @@ impl<T: Element> Lu<T> {
     }
 
     fn split_determinant(&self) -> (T, i32) {
-        let split = |x: T| (shift(x, -exponent(rough_size(x))), exponent(rough_size(x)));
+        let split = |x: T| (ldexp(x, -exponent(leading_abs(x))), exponent(leading_abs(x)));
         let start = (
             if self.is_odd { -T::one() } else { T::one() },
             self.exponent * self.order.len() as i32,

@@ -98,7 +98,7 @@ fn divide_by_adjoint<T: Element>(
 /// The upper triangle of `a`, times `2^exponent`.
 fn upper<T: Element>(a: ArrayView2<T>, exponent: i32) -> Array2<T> {
     Array2::from_shape_fn(a.dim(), |(i, j)| {
-        if i <= j { crate::element::size::shift(a[[i, j]], exponent) } else { T::zero() }
+        if i <= j { crate::element::size::ldexp(a[[i, j]], exponent) } else { T::zero() }
     })
 }
 

@@ -2,7 +2,7 @@
 
 use crate::blas;
 use crate::element::Element;
-use crate::element::size::{rough_modulus, rough_size};
+use crate::element::size::{leading_abs, leading_modulus};
 use ndarray::{Array1, ArrayView1, ArrayView2, Axis};
 use num_traits::{Float, Zero};
 
@@ -24,7 +24,7 @@ pub fn norm<T: Element>(a: ArrayView2<T>, norm: Norm) -> T::Real {
         |values: Array1<T::Real>| blas::iamax(&values).map_or(Zero::zero(), |index| values[index]);
     let moduli = |line: ArrayView1<T>| {
         Array1::from_iter(
-            line.iter().map(|&x| if rough_size(x).is_nan() { Float::nan() } else { x.modulus() }),
+            line.iter().map(|&x| if leading_abs(x).is_nan() { Float::nan() } else { x.modulus() }),
         )
     };
     let by_rows =
@@ -40,9 +40,9 @@ pub fn norm<T: Element>(a: ArrayView2<T>, norm: Norm) -> T::Real {
 /// The 1-norm of a finite matrix, to a few digits.
 pub fn rough_one_norm<T: Element>(a: ArrayView2<T>) -> f64 {
     let sums = if a.is_standard_layout() {
-        a.fold_axis(Axis(0), 0.0, |sum, &x| sum + rough_modulus(x))
+        a.fold_axis(Axis(0), 0.0, |sum, &x| sum + leading_modulus(x))
     } else {
-        a.map_axis(Axis(0), |column| column.fold(0.0, |sum, &x| sum + rough_modulus(x)))
+        a.map_axis(Axis(0), |column| column.fold(0.0, |sum, &x| sum + leading_modulus(x)))
     };
     sums.fold(0.0, |largest, &sum| sum.max(largest))
 }

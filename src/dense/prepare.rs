@@ -1,7 +1,7 @@
 //! Checking, copying and scaling what users pass in.
 
 use crate::element::Element;
-use crate::element::size::{all_finite, exponent, rough_size, shift, top_exponent};
+use crate::element::size::{all_finite, exponent, ldexp, leading_abs, max_exponent};
 use crate::error::{Error, Result};
 use crate::shape::{as_batch, require};
 use ndarray::{
@@ -37,12 +37,12 @@ pub fn from_columns<T, D: Columns>(x: Array2<T>) -> Array<T, D> {
 /// The size of the largest entry, if all are finite.
 pub fn largest<T: Element>(a: ArrayView2<T>) -> Result<f64> {
     // As integers, NaN sorts above infinity, and the maximum vectorises.
-    let largest = f64::from_bits(a.fold(0, |largest, &x| rough_size(x).to_bits().max(largest)));
+    let largest = f64::from_bits(a.fold(0, |largest, &x| leading_abs(x).to_bits().max(largest)));
     if largest.is_finite() {
         return Ok(largest);
     }
     let ((row, column), _) =
-        a.indexed_iter().find(|(_, x)| !rough_size(**x).is_finite()).expect("it was seen");
+        a.indexed_iter().find(|(_, x)| !leading_abs(**x).is_finite()).expect("it was seen");
     Err(Error::NotFinite { row, column })
 }
 
@@ -75,7 +75,7 @@ pub enum Range {
 impl Range {
     /// The even exponent to take out of a matrix whose largest entry has this size.
     pub fn excess<T: Element>(self, largest: f64) -> i32 {
-        let (own, top) = (exponent(largest), top_exponent::<T::Real>());
+        let (own, top) = (exponent(largest), max_exponent::<T::Real>());
         match self {
             Self::Safe if own < -8 => own & !1,
             Self::Safe => (own - (top - 32)).max(0) & !1,
@@ -151,7 +151,7 @@ pub fn mirror<T: Element>(mut a: ArrayViewMut2<T>) {
 
 pub fn shift_all<T: Element, D: Dimension>(a: &mut ArrayRef<T, D>, exponent: i32) {
     if exponent != 0 {
-        a.mapv_inplace(|x| shift(x, exponent));
+        a.mapv_inplace(|x| ldexp(x, exponent));
     }
 }
 
@@ -161,9 +161,9 @@ pub fn solve_scaled<T: Element>(
     exponent: i32,
     solve: impl FnOnce(Array2<T>) -> Array2<T>,
 ) -> Array2<T> {
-    let sizes = b.fold_axis(Axis(0), 0.0, |&largest: &f64, &x| largest.max(rough_size(x)));
+    let sizes = b.fold_axis(Axis(0), 0.0, |&largest: &f64, &x| largest.max(leading_abs(x)));
     let excesses = sizes.mapv(|size| Range::Safe.excess::<T>(size));
-    let mut x = solve(Array2::from_shape_fn(b.dim(), |(i, j)| shift(b[[i, j]], -excesses[j])));
+    let mut x = solve(Array2::from_shape_fn(b.dim(), |(i, j)| ldexp(b[[i, j]], -excesses[j])));
     for (mut column, excess) in x.columns_mut().into_iter().zip(excesses) {
         shift_all(&mut column, excess - exponent);
     }

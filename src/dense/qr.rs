@@ -7,10 +7,10 @@ use super::{divide, divide_by_adjoint, swap_rows, unpermuted, upper, work};
 use crate::blas;
 use crate::blas::Diagonal::NonUnit;
 use crate::blas::Triangle::Upper;
+use crate::driver::threads;
 use crate::element::Element;
-use crate::element::size::{epsilon, rough_modulus, rough_size};
+use crate::element::size::{epsilon, leading_abs, leading_modulus};
 use crate::error::Result;
-use crate::stream::threads;
 use ndarray::{Array, Array2, ArrayRef, ArrayView2, ArrayViewMut2, Axis, Order, s};
 
 /// `A P = Q R`, where Q has orthonormal columns and R is upper triangular.
@@ -114,7 +114,7 @@ impl<T: Element> Qr<T> {
 
     /// The diagonal entries of a pivoted R that stand above the rounding errors.
     pub(super) fn rank(&self) -> usize {
-        let sizes = self.r.diag().mapv(rough_size);
+        let sizes = self.r.diag().mapv(leading_abs);
         let noise = 4.0 * epsilon::<T>() * self.rows.max(self.order.len()) as f64;
         sizes.iter().take_while(|&&size| size > noise * sizes[0]).count()
     }
@@ -175,7 +175,7 @@ struct Length {
 
 impl Length {
     fn of<T: Element>(column: &ndarray::ArrayRef1<T>) -> Self {
-        let length = rough_size(blas::nrm2(column));
+        let length = leading_abs(blas::nrm2(column));
         Self { left: length, when_measured: length }
     }
 
@@ -183,7 +183,7 @@ impl Length {
     fn take<T: Element>(&mut self, entry: T) -> bool {
         if self.left > 0.0 {
             self.left *= (1.0
-                - (rough_modulus(entry) / self.left) * (rough_modulus(entry) / self.left))
+                - (leading_modulus(entry) / self.left) * (leading_modulus(entry) / self.left))
                 .max(0.0)
                 .sqrt();
         }

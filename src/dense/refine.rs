@@ -5,7 +5,7 @@ use super::solve::{Equilibration, LAST_DIGIT, trusted_factors};
 use super::{Lu, multiply};
 use crate::blas;
 use crate::element::Element;
-use crate::element::size::{epsilon, rough_size};
+use crate::element::size::{epsilon, leading_abs};
 use crate::error::{Error, Result};
 use crate::scalar::{Dd, Qd, Td};
 use crate::shape::require_square;
@@ -92,7 +92,7 @@ impl<W: Element> System<W> {
             blas::axpy(W::one(), &correction, &mut x);
             if Zip::from(&correction)
                 .and(&x)
-                .all(|&step, &x| rough_size(step) <= self.goal * rough_size(x))
+                .all(|&step, &x| leading_abs(step) <= self.goal * leading_abs(x))
             {
                 return Some(x);
             }
@@ -112,8 +112,9 @@ impl<W: Element> System<W> {
 
 /// The largest ratio of a column's largest entry to that of the same column of `x`.
 fn worst_ratio<W: Element>(values: &Array2<W>, x: &Array2<W>) -> f64 {
-    let size =
-        |column: ArrayView1<W>| blas::iamax(&column).map_or(0.0, |index| rough_size(column[index]));
+    let size = |column: ArrayView1<W>| {
+        blas::iamax(&column).map_or(0.0, |index| leading_abs(column[index]))
+    };
     let ratio = |(values, x)| if size(values) == 0.0 { 0.0 } else { size(values) / size(x) };
     values
         .columns()

@@ -1,12 +1,11 @@
 //! The plane rotations of a QR iteration, collected and applied to its vectors in batches.
 
 use super::multiply;
-use crate::arith::Backend;
 use crate::blas;
+use crate::blas::Givens;
 use crate::element::Real;
-use crate::element::size::{epsilon, rough_size, uses_residues};
-use crate::kernel::rotate::Turn;
-use crate::stream::threads;
+use crate::element::block_sizes;
+use crate::element::size::{epsilon, leading_abs};
 use ndarray::{Array2, ArrayViewMut2, Axis, s};
 
 /// Sweeps in a batch.
@@ -14,9 +13,9 @@ const SWEEPS: usize = 32;
 
 /// The rotation `(c, s)` that turns `(x, y)` into `(r, 0)`, and `r`.
 pub fn givens<R: Real>(x: R, y: R) -> (R, R, R) {
-    let size = rough_size(x).max(rough_size(y));
-    let is_moderate = size * size > R::min_positive_value().rough() / epsilon::<R>()
-        && 4.0 * size * size < R::max_value().rough();
+    let size = leading_abs(x).max(leading_abs(y));
+    let is_moderate = size * size > R::min_positive_value().leading_f64() / epsilon::<R>()
+        && 4.0 * size * size < R::max_value().leading_f64();
     if !is_moderate || y.is_zero() {
         let blas::Rotation { c, s, r } = blas::rotg(x, y);
         return (c, s, r);
@@ -30,7 +29,7 @@ pub struct Rotations<R> {
     /// A vector in each row.
     product: Option<Array2<R>>,
     /// Each with the number of its sweep.
-    waiting: Vec<(usize, Turn<R>)>,
+    waiting: Vec<(usize, Givens<R>)>,
 }
 
 impl<R: Real> Rotations<R> {
@@ -53,7 +52,7 @@ impl<R: Real> Rotations<R> {
             self.flush();
             sweep = 0;
         }
-        self.waiting.push((sweep, Turn { row, c, s }));
+        self.waiting.push((sweep, Givens { row, c, s }));
     }
 
     /// The vectors with these indices, as columns.
@@ -64,13 +63,13 @@ impl<R: Real> Rotations<R> {
 
     fn flush(&mut self) {
         let Some(product) = &mut self.product else { return };
-        if !uses_residues::<R>() || product.ncols() < 160 {
+        if product.ncols() < block_sizes::<R>().rotations_as_products {
             rotate(&self.waiting, 0, product.view_mut());
             return self.waiting.clear();
         }
         // A rotation waits only for those on earlier diagonals of (sweep, row). So a band of
         // diagonals can be gathered into a small orthogonal matrix, and applied as a product.
-        let band = |&(sweep, turn): &(usize, Turn<R>)| (sweep + turn.row) / SWEEPS;
+        let band = |&(sweep, turn): &(usize, Givens<R>)| (sweep + turn.row) / SWEEPS;
         self.waiting.sort_by_key(band);
         for turns in self.waiting.chunk_by(|first, second| band(first) == band(second)) {
             let rows = || turns.iter().map(|(_, turn)| turn.row);
@@ -95,12 +94,8 @@ impl<R: Real> Rotations<R> {
 }
 
 /// Applies rotations to the rows of a matrix from `top` down.
-fn rotate<R: Real>(turns: &[(usize, Turn<R>)], top: usize, mut rows: ArrayViewMut2<R>) {
+fn rotate<R: Real>(turns: &[(usize, Givens<R>)], top: usize, rows: ArrayViewMut2<R>) {
     let turns: Vec<_> =
-        turns.iter().map(|&(_, turn)| Turn { row: turn.row - top, ..turn }).collect();
-    let (backend, count) =
-        (Backend::current(), threads::count_for(4 * turns.len() * rows.ncols() * R::COST));
-    threads::for_each(count, rows.axis_chunks_iter_mut(Axis(1), 32), |columns| {
-        (R::kernels().rotate)(backend, &turns, columns)
-    });
+        turns.iter().map(|&(_, turn)| Givens { row: turn.row - top, ..turn }).collect();
+    blas::rotate_rows(&turns, rows);
 }

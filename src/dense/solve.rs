@@ -5,7 +5,7 @@ use super::prepare::{
 };
 use super::{LogDeterminant, Lu};
 use crate::element::Element;
-use crate::element::size::{epsilon, exponent, rough_size, shift};
+use crate::element::size::{epsilon, exponent, ldexp, leading_abs};
 use crate::error::{Error, Result};
 use crate::shape::require_square;
 use ndarray::{Array, Array2, ArrayRef, ArrayView2};
@@ -21,7 +21,7 @@ pub struct Equilibration {
 fn column_exponents<T: Element>(a: ArrayView2<T>, rows: &[i32]) -> Vec<i32> {
     let mut largest = vec![i32::MIN; a.ncols()];
     for (row, own) in a.outer_iter().zip(rows) {
-        for (largest, size) in largest.iter_mut().zip(row.iter().map(|&x| rough_size(x))) {
+        for (largest, size) in largest.iter_mut().zip(row.iter().map(|&x| leading_abs(x))) {
             *largest = if size == 0.0 { *largest } else { (*largest).max(exponent(size) - own) };
         }
     }
@@ -39,8 +39,8 @@ fn rescaled<S: Element, T: Element>(
     for (row, own) in a.outer_iter().zip(rows) {
         // Scaling happens in whichever type has the wider range.
         let entry = |(&x, other): (&S, &i32)| match sign * (own + other) {
-            exponent if size_of::<S>() < size_of::<T>() => shift::<T>(x.convert(), exponent),
-            exponent => shift(x, exponent).convert::<T>(),
+            exponent if size_of::<S>() < size_of::<T>() => ldexp::<T>(x.convert(), exponent),
+            exponent => ldexp(x, exponent).convert::<T>(),
         };
         entries.extend(row.iter().zip(columns).map(entry));
     }
@@ -52,7 +52,7 @@ impl Equilibration {
         largest(a)?;
         let rows: Vec<i32> = a
             .outer_iter()
-            .map(|row| exponent(row.fold(0.0, |size, &x| rough_size(x).max(size))))
+            .map(|row| exponent(row.fold(0.0, |size, &x| leading_abs(x).max(size))))
             .collect();
         Ok(Self { columns: column_exponents(a, &rows), rows })
     }

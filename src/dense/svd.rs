@@ -6,9 +6,9 @@ use super::iteration::{Band, ascending};
 use super::prepare::{Range, Scaled, converted, in_range, largest};
 use super::rotations::Rotations;
 use super::{Qr, adjoint, bidiagonal, work};
+use crate::driver::threads;
 use crate::element::{Element, Real};
 use crate::error::Result;
-use crate::stream::threads;
 use ndarray::{Array1, Array2, ArrayView2, Order};
 use num_traits::Float;
 
@@ -58,7 +58,7 @@ fn diagonalise<R: Real>(
 }
 
 pub fn svd<T: Element>(a: ArrayView2<T>) -> Result<Svd<T>> {
-    let Svd { u, s, vt } = decompose::<T::Roomy>(a.mapv(T::convert).view())?;
+    let Svd { u, s, vt } = decompose::<T::Spectral>(a.mapv(T::convert).view())?;
     Ok(Svd { u: converted(u), s: in_range(converted(s))?, vt: converted(vt) })
 }
 
@@ -92,7 +92,7 @@ fn decompose<T: Element>(a: ArrayView2<T>) -> Result<Svd<T>> {
 
 pub fn singular_values<T: Element>(a: ArrayView2<T>) -> Result<Array1<T::Real>> {
     threads::in_pool(work::<T>(a.dim()), || {
-        let (Scaled { matrix, exponent }, _) = tall::<T::Roomy>(a.mapv(T::convert).view())?;
+        let (Scaled { matrix, exponent }, _) = tall::<T::Spectral>(a.mapv(T::convert).view())?;
         let mut rotations = [Rotations::discarded(), Rotations::discarded()];
         in_range(converted(diagonalise(bidiagonal::reduce(matrix).0, exponent, &mut rotations)?.1))
     })

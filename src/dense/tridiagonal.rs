@@ -5,7 +5,7 @@ use super::householder::Reflection;
 use super::iteration::{Band, Unreduced};
 use super::rotations::{Rotations, givens};
 use crate::blas;
-use crate::element::size::shift;
+use crate::element::size::ldexp;
 use crate::element::{Element, Real};
 use ndarray::{Array2, s};
 
@@ -21,7 +21,7 @@ pub fn reduce<T: Element>(a: Array2<T>) -> (Band<T::Real>, Vec<Reflection<T>>) {
             let reflection = Reflection::of(column.slice(s![1..]).to_owned());
             let (v, tau) = (&reflection.v, reflection.tau);
             let mut w = a.times(tau, k + 1, v);
-            blas::axpy(-shift(tau * blas::dotc(&w, v), -1), v, &mut w);
+            blas::axpy(-ldexp(tau * blas::dotc(&w, v), -1), v, &mut w);
             a.subtract(v, &w);
             a.subtract(&w, v);
             a.advance(k + 1);
@@ -37,7 +37,7 @@ pub fn reduce<T: Element>(a: Array2<T>) -> (Band<T::Real>, Vec<Reflection<T>>) {
 /// One implicit QR step with Wilkinson's shift.
 pub fn sweep<R: Real>(Unreduced { first, d, e, .. }: Unreduced<R>, rotations: &mut Rotations<R>) {
     let last = e.len();
-    let gap = shift(d[last - 1] - d[last], -1);
+    let gap = ldexp(d[last - 1] - d[last], -1);
     let wilkinson =
         d[last] - e[last - 1] * (e[last - 1] / (gap + gap.hypot(e[last - 1]).copysign(gap)));
     let (mut x, mut bulge) = (d[0] - wilkinson, e[0]);
@@ -46,7 +46,7 @@ pub fn sweep<R: Real>(Unreduced { first, d, e, .. }: Unreduced<R>, rotations: &m
         if k > 0 {
             e[k - 1] = r;
         }
-        let mixed = (d[k + 1] - d[k]).mul_add(s, shift(c, 1) * e[k]);
+        let mixed = (d[k + 1] - d[k]).mul_add(s, ldexp(c, 1) * e[k]);
         let moved = s * mixed;
         (d[k], d[k + 1], e[k]) = (d[k] + moved, d[k + 1] - moved, c.mul_add(mixed, -e[k]));
         if k + 1 < last {

@@ -6,6 +6,8 @@ mod tables;
 
 pub use routines::Routines;
 
+pub use crate::kernel::Number as SealedReal;
+
 use crate::kernel::map::{Map, Source};
 use crate::kernel::{Entry, Number};
 use crate::math::Basic;
@@ -106,19 +108,19 @@ pub trait Element:
 
 /// An [`Element`] without an imaginary part.
 pub trait Real:
-    Element<Real = Self> + SealedReal + Float + FloatConst + FromStr<Err = ParseFloatError>
+    Element<Real = Self> + Widest + Float + FloatConst + FromStr<Err = ParseFloatError>
 {
 }
 
 pub trait Sealed: Entry {
     /// This type, or `Dd` for three or four `f32` words, whose range is under three times their
     /// precision: too little for the products of small sines in a QR iteration.
-    type Roomy: Element;
+    type Spectral: Element;
 
     fn routines() -> &'static Routines<Self>;
 }
 
-pub trait SealedReal: Number {
+pub trait Widest: Number {
     fn to_widest(self) -> Qd;
     fn from_widest(value: Qd) -> Self;
 }
@@ -151,4 +153,43 @@ where
         );
         quotient[0]
     }
+}
+
+/// The block sizes that suit a type's products.
+#[derive(Clone, Copy)]
+pub struct BlockSizes {
+    /// The most Householder reflectors that are applied as one block.
+    pub reflectors: usize,
+    /// The most rank-one updates that are delayed and applied as one product.
+    pub delayed_updates: usize,
+    /// The least order from which plane rotations are gathered and applied as products.
+    pub rotations_as_products: usize,
+    /// The largest triangle that `trmm` fills with zeros to multiply a wide matrix.
+    pub filled_triangle: usize,
+}
+
+/// The block sizes of `T`.
+#[inline]
+pub fn block_sizes<T: Element>() -> BlockSizes {
+    if size_of::<T::Real>() > size_of::<crate::Dd>() {
+        BlockSizes {
+            reflectors: 128,
+            delayed_updates: 64,
+            rotations_as_products: 160,
+            filled_triangle: 512,
+        }
+    } else {
+        BlockSizes {
+            reflectors: 64,
+            delayed_updates: 32,
+            rotations_as_products: usize::MAX,
+            filled_triangle: 32,
+        }
+    }
+}
+
+/// The work, for `threads`, of as many multiply-adds as the product of `sizes`. It cannot overflow.
+#[inline]
+pub fn work<T: Element>(sizes: impl IntoIterator<Item = usize>) -> usize {
+    sizes.into_iter().fold(T::COST, usize::saturating_mul)
 }

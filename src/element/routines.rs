@@ -1,14 +1,14 @@
 //! The table through which generic code reaches compiled routines.
 
 use crate::arith::Backend;
+use crate::driver::map::Operand;
+use crate::driver::reduce;
 use crate::gemm::Product;
 use crate::gemm::complex::Conjugate;
 use crate::kernel::Number;
 use crate::kernel::map::{Map, Source};
 use crate::kernel::scratch::{Scratch, Slot};
 use crate::kernel::slab::{SLAB, SlabSums};
-use crate::stream::map::Operand;
-use crate::stream::reduce;
 use ndarray::{ArrayView1, ArrayViewMut2, ArrayViewMutD, Ix2, IxDyn};
 use num_complex::Complex;
 

@@ -1,37 +1,36 @@
 //! Small steps on any element: rough sizes for choosing pivots, and exact scaling to stay in range.
 
 use super::{Element, Real};
-use crate::kernel::Number;
-use crate::scalar::Dd;
+use crate::element::SealedReal;
 use ndarray::{ArrayRef, Dimension};
 use num_traits::Float;
 
 /// The larger part of an entry, to about 16 digits. NaN if either part is.
 #[inline]
-pub fn rough_size<T: Element>(x: T) -> f64 {
-    let (re, im) = (x.real_part().rough().abs(), x.imaginary_part().rough().abs());
+pub fn leading_abs<T: Element>(x: T) -> f64 {
+    let (re, im) = (x.real_part().leading_f64().abs(), x.imaginary_part().leading_f64().abs());
     if T::IS_COMPLEX && (re < im || im.is_nan()) { im } else { re }
 }
 
 /// The absolute value, to about 16 digits.
 #[inline]
-pub fn rough_modulus<T: Element>(x: T) -> f64 {
-    let size = rough_size(x);
+pub fn leading_modulus<T: Element>(x: T) -> f64 {
+    let size = leading_abs(x);
     if !T::IS_COMPLEX || size == 0.0 {
         return size;
     }
-    let (re, im) = (x.real_part().rough() / size, x.imaginary_part().rough() / size);
+    let (re, im) = (x.real_part().leading_f64() / size, x.imaginary_part().leading_f64() / size);
     size * (re * re + im * im).sqrt()
 }
 
 /// Whether no entry is infinite or NaN.
 pub fn all_finite<T: Element, D: Dimension>(x: &ArrayRef<T, D>) -> bool {
-    x.fold(true, |all, &x| all & rough_size(x).is_finite())
+    x.fold(true, |all, &x| all & leading_abs(x).is_finite())
 }
 
 /// `x * y + c`, fused if it is real.
 #[inline]
-pub fn multiply_add<T: Element>(x: T, y: T, c: T) -> T {
+pub fn mul_add<T: Element>(x: T, y: T, c: T) -> T {
     if T::IS_COMPLEX {
         x * y + c
     } else {
@@ -48,22 +47,22 @@ pub fn exponent(size: f64) -> i32 {
 
 /// The exponent of the largest finite value.
 #[inline]
-pub fn top_exponent<R: Real>() -> i32 {
-    exponent(R::max_value().rough())
+pub fn max_exponent<R: Real>() -> i32 {
+    exponent(R::max_value().leading_f64())
 }
 
 /// The type's `epsilon`.
 #[inline]
 pub fn epsilon<T: Element>() -> f64 {
-    T::Real::epsilon().rough()
+    T::Real::epsilon().leading_f64()
 }
 
 /// `x * 2^exponent`.
 #[inline]
-pub fn shift<T: Element>(x: T, exponent: i32) -> T {
+pub fn ldexp<T: Element>(x: T, exponent: i32) -> T {
     let imaginary =
-        if T::IS_COMPLEX { x.imaginary_part().shifted(exponent) } else { x.imaginary_part() };
-    T::from_parts(x.real_part().shifted(exponent), imaginary)
+        if T::IS_COMPLEX { x.imaginary_part().ldexp(exponent) } else { x.imaginary_part() };
+    T::from_parts(x.real_part().ldexp(exponent), imaginary)
 }
 
 /// `x / |x|`, and 1 for a zero.
@@ -72,16 +71,10 @@ pub fn phase<T: Element>(x: T) -> T {
     if x.is_zero() {
         T::one()
     } else if T::IS_COMPLEX {
-        let x = shift(x, -exponent(rough_size(x)));
+        let x = ldexp(x, -exponent(leading_abs(x)));
         let modulus = x.modulus();
         T::from_parts(x.real_part() / modulus, x.imaginary_part() / modulus)
     } else {
         T::from_real(x.real_part().signum())
     }
-}
-
-/// Whether large products take the residue route, which is the cheaper the larger they are.
-#[inline]
-pub fn uses_residues<T: Element>() -> bool {
-    size_of::<T::Real>() > size_of::<Dd>()
 }

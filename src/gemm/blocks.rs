@@ -1,8 +1,8 @@
 //! Cutting a product into tiles of C and blocks of the inner dimension.
 
 use super::{Product, Update};
+use crate::driver::threads;
 use crate::kernel::Entry;
-use crate::stream::threads;
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 use std::ops::Range;
 

@@ -2,11 +2,11 @@
 
 use super::{Product, Tiling};
 use crate::arith::Backend;
+use crate::driver::reduce::{careful_sum, on_views};
 use crate::kernel::Number;
 use crate::kernel::scratch::{Scratch, Slot};
 use crate::kernel::summation::CARRY_PERIOD;
 use crate::kernel::tile::Sums;
-use crate::stream::reduce::{careful_sum, on_views};
 use ndarray::ArrayView2;
 
 /// Computes a product that is not empty with `kernel`.

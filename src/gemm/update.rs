@@ -1,11 +1,11 @@
 //! The last step of a product: `C = alpha S + beta C`.
 
 use crate::arith::Backend;
+use crate::driver::map::Operand::{Array, Output, Value};
+use crate::driver::map::map_here;
 use crate::kernel::Entry;
 use crate::kernel::map::Map;
 use crate::math::Basic;
-use crate::stream::map::Operand::{Array, Output, Value};
-use crate::stream::map::map_here;
 use ndarray::{ArrayView2, ArrayViewMut2};
 
 /// The scalars of a product.

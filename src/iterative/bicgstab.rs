@@ -3,7 +3,7 @@
 use super::driver::{Method, Run};
 use super::vector::Vector;
 use crate::element::Element;
-use crate::element::size::{epsilon, phase, rough_size};
+use crate::element::size::{epsilon, leading_abs, phase};
 use num_traits::{Float, One, Zero};
 use std::ops::ControlFlow::{self, Break};
 
@@ -27,7 +27,7 @@ impl<V: Vector> Method<V> for Bicgstab<V> {
         let Self { shadow, direction, image, preconditioned, second_image } = self;
         let real = V::Entry::from_real;
         let is_negligible =
-            |product, scale: f64| rough_size(product) <= epsilon::<V::Entry>() * scale;
+            |product, scale: f64| leading_abs(product) <= epsilon::<V::Entry>() * scale;
         shadow.set(r);
         direction.set(r);
         let (mut rho, mut is_first) = (shadow.inner(r), true);
@@ -36,7 +36,7 @@ impl<V: Vector> Method<V> for Bicgstab<V> {
             run.multiply(preconditioned, image);
             let (mut overlap, image_length) = (shadow.inner(image), image.length());
             if is_first
-                && is_negligible(overlap, 256.0 * rough_size(image_length))
+                && is_negligible(overlap, 256.0 * leading_abs(image_length))
                 && !image_length.is_zero()
             {
                 // The residual is no shadow for a skew matrix. Leaning it toward its image makes one.
@@ -54,7 +54,7 @@ impl<V: Vector> Method<V> for Bicgstab<V> {
             run.multiply(preconditioned, second_image);
             let (halfway, second_length) = (r.length(), second_image.length());
             if halfway.is_zero() || second_length.is_zero() {
-                run.record(rough_size(halfway), Some(x))?;
+                run.record(leading_abs(halfway), Some(x))?;
                 return Break(());
             }
             second_image.scale(real(second_length.recip()));
@@ -62,7 +62,7 @@ impl<V: Vector> Method<V> for Bicgstab<V> {
             // (Sleijpen and van der Vorst).
             let along = second_image.inner(r);
             let least = halfway * Element::from_double(0.7);
-            let along = if rough_size(along) < rough_size(least) {
+            let along = if leading_abs(along) < leading_abs(least) {
                 phase(along).times_real(least)
             } else {
                 along
@@ -70,7 +70,7 @@ impl<V: Vector> Method<V> for Bicgstab<V> {
             let omega = along.times_real(second_length.recip());
             run.step(x, omega, preconditioned);
             r.add_scaled(-along, second_image);
-            let length = rough_size(r.length());
+            let length = leading_abs(r.length());
             run.record(length, Some(x))?;
 
             // The next coefficient takes up any rescaling.

@@ -3,7 +3,7 @@
 use super::driver::{Method, Run};
 use super::vector::Vector;
 use crate::element::Element;
-use crate::element::size::{rough_size, shift};
+use crate::element::size::{ldexp, leading_abs};
 use num_traits::One;
 use std::ops::ControlFlow;
 
@@ -34,10 +34,10 @@ impl<V: Vector> Method<V> for Cg<V> {
             let alpha = V::Entry::from_real(rho / run.positive(direction.inner(image))?);
             run.step(x, alpha, direction);
             r.add_scaled(-alpha, image);
-            let length = rough_size(r.length());
+            let length = leading_abs(r.length());
             run.record(length, Some(x))?;
             // The square has grown by twice the lift, and the direction must grow by it once.
-            previous = Some(shift(rho, run.rescale(r, length)));
+            previous = Some(ldexp(rho, run.rescale(r, length)));
         }
     }
 }

@@ -8,9 +8,9 @@ use super::options::{Progress, Settings};
 use super::vector::{RightHandSide, Vector};
 use super::{Operator, Outcome, Solution, Unconverged};
 use crate::element::Element;
-use crate::element::size::{epsilon, exponent, rough_size, shift, top_exponent};
+use crate::element::SealedReal;
+use crate::element::size::{epsilon, exponent, ldexp, leading_abs, max_exponent};
 use crate::error::Stop;
-use crate::kernel::Number;
 use crate::shape::require;
 use num_traits::{One, Zero};
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -59,7 +59,7 @@ impl<V: Vector> Run<'_, V> {
 
     /// `x += alpha * direction`, for a direction in the scale of the residual vector.
     pub fn step(&self, x: &mut V, alpha: V::Entry, direction: &V) {
-        x.add_scaled(shift(alpha, self.weight), direction);
+        x.add_scaled(ldexp(alpha, self.weight), direction);
     }
 
     /// Brings a residual of this length back near 1 once it has shrunk, so that its square keeps
@@ -73,7 +73,7 @@ impl<V: Vector> Run<'_, V> {
 
     /// The value of a quadratic form. The run ends unless it is positive.
     pub fn positive(&mut self, value: V::Entry) -> ControlFlow<(), RealOf<V>> {
-        self.stop = match value.real_part().rough() {
+        self.stop = match value.real_part().leading_f64() {
             rough if !rough.is_finite() => Some(Stop::NotFinite),
             rough if rough <= 0.0 => Some(Stop::NotPositiveDefinite),
             _ => return Continue(value.real_part()),
@@ -83,7 +83,7 @@ impl<V: Vector> Run<'_, V> {
 
     /// Records an iteration that left a residual vector of this length, and says whether to go on.
     pub fn record(&mut self, length: f64, x: Option<&V>) -> ControlFlow<()> {
-        let residual = shift(length, self.weight) / self.b_length;
+        let residual = ldexp(length, self.weight) / self.b_length;
         self.history.push(residual);
         if let Some(x) = x.filter(|_| residual < self.promising.1) {
             self.promising.0.set(x);
@@ -101,10 +101,10 @@ impl<V: Vector> Run<'_, V> {
 
 /// Multiplies by a power of two, in steps that every type can hold.
 pub fn shift_vector<V: Vector>(x: &mut V, mut exponent: i32) {
-    let reach = top_exponent::<RealOf<V>>() - 1;
+    let reach = max_exponent::<RealOf<V>>() - 1;
     while exponent != 0 {
         let step = exponent.clamp(-reach, reach);
-        x.scale(shift(V::Entry::one(), step));
+        x.scale(ldexp(V::Entry::one(), step));
         exponent -= step;
     }
 }
@@ -159,11 +159,11 @@ impl<V: Vector> Run<'_, V> {
         let size = b.length();
         let (mut x, scale) = (
             guess.filter(|_| !size.is_zero()).unwrap_or_else(|| b.zeros_like()),
-            exponent(rough_size(size)),
+            exponent(leading_abs(size)),
         );
         shift_vector(&mut b, -scale);
         shift_vector(&mut x, -scale);
-        self.b_length = if size.is_zero() { 1.0 } else { rough_size(b.length()) };
+        self.b_length = if size.is_zero() { 1.0 } else { leading_abs(b.length()) };
 
         let mut idle = 0;
         loop {
@@ -212,7 +212,7 @@ impl<V: Vector> Run<'_, V> {
         self.multiply(x, r);
         r.scale(-V::Entry::one());
         r.add_scaled(One::one(), b);
-        rough_size(r.length()) / self.b_length
+        leading_abs(r.length()) / self.b_length
     }
 
     fn finish(mut self, (mut x, residual): (V, f64), scale: i32, tolerance: f64) -> Outcome<V> {

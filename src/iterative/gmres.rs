@@ -4,7 +4,7 @@ use super::driver::{Method, Run};
 use super::vector::Vector;
 use crate::blas::{Rotation, rotg};
 use crate::element::Element;
-use crate::element::size::{epsilon, rough_size};
+use crate::element::size::{epsilon, leading_abs};
 use ndarray::Array2;
 use num_traits::{Float, Zero};
 use std::ops::ControlFlow;
@@ -72,7 +72,7 @@ impl<V: Vector> Gmres<V> {
             let size = column
                 .iter()
                 .take(j + 1)
-                .fold(rough_size(length), |size, &entry| size.max(rough_size(entry)));
+                .fold(leading_abs(length), |size, &entry| size.max(leading_abs(entry)));
             for (i, Rotation { c, s, .. }) in self.rotations.iter().enumerate() {
                 let (upper, lower) = (column[i], column[i + 1]);
                 (column[i], column[i + 1]) = (
@@ -82,14 +82,14 @@ impl<V: Vector> Gmres<V> {
             }
             let rotation = rotg(column[j], real(length));
             // A singular matrix can give a column that adds nothing.
-            if rough_size(rotation.r) <= epsilon::<V::Entry>() * size {
+            if leading_abs(rotation.r) <= epsilon::<V::Entry>() * size {
                 break;
             }
             column[j] = rotation.r;
             self.projected[j + 1] = -rotation.s.conjugate() * self.projected[j];
             self.projected[j] = self.projected[j].times_real(rotation.c);
             self.rotations.push(rotation);
-            run.record(rough_size(self.projected[j + 1].modulus()), None)?;
+            run.record(leading_abs(self.projected[j + 1].modulus()), None)?;
         }
         ControlFlow::Continue(())
     }

@@ -4,7 +4,7 @@ use super::driver::{Method, RealOf, Run, shift_vector};
 use super::vector::Vector;
 use crate::blas::{Rotation, rotg};
 use crate::element::Element;
-use crate::element::size::{epsilon, exponent, rough_size, shift};
+use crate::element::size::{epsilon, exponent, ldexp, leading_abs};
 use num_traits::{Float, One, Zero};
 use std::mem::swap;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -28,7 +28,7 @@ impl<V: Vector> Method<V> for Minres<V> {
         let Self { basis: [older, newer], preconditioned: [z, next_z], directions: [old_w, new_w] } =
             self;
         let (real, zero) = (V::Entry::from_real, RealOf::<V>::zero());
-        let length = rough_size(r.length());
+        let length = leading_abs(r.length());
         newer.set(r);
         let first = normalise(run, newer, z)?;
         let (mut beta, mut phi, mut size) = (zero, first, 0.0);
@@ -45,8 +45,8 @@ impl<V: Vector> Method<V> for Minres<V> {
             let (far, near) = (older_s * beta, last_c * older_c * beta + last_s * alpha);
             let Rotation { c, s, r: pivot } =
                 rotg(last_c * alpha - last_s * older_c * beta, next_beta);
-            size = f64::max(size, rough_size(alpha).max(rough_size(next_beta)));
-            if rough_size(pivot) <= epsilon::<V::Entry>() * size {
+            size = f64::max(size, leading_abs(alpha).max(leading_abs(next_beta)));
+            if leading_abs(pivot) <= epsilon::<V::Entry>() * size {
                 return Break(());
             }
             old_w.scale(real(-far));
@@ -59,7 +59,7 @@ impl<V: Vector> Method<V> for Minres<V> {
             swap(older, newer);
             swap(newer, r);
             swap(z, next_z);
-            run.record(length * rough_size(phi / first), Some(x))?;
+            run.record(length * leading_abs(phi / first), Some(x))?;
         }
     }
 }
@@ -70,11 +70,11 @@ fn normalise<V: Vector>(run: &mut Run<V>, v: &mut V, z: &mut V) -> ControlFlow<(
     if length.is_zero() {
         return Continue(length);
     }
-    let scale = exponent(rough_size(length));
+    let scale = exponent(leading_abs(length));
     shift_vector(v, -scale);
     run.precondition(v, z);
     let root = run.positive(v.inner(z))?.sqrt();
     v.scale(V::Entry::from_real(root.recip()));
     z.scale(V::Entry::from_real(root.recip()));
-    Continue(shift(root, scale))
+    Continue(ldexp(root, scale))
 }

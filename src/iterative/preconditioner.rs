@@ -2,7 +2,7 @@
 
 use super::Operator;
 use crate::element::Element;
-use crate::element::size::rough_size;
+use crate::element::size::leading_abs;
 use crate::error::{Error, Result};
 use crate::shape::require_square;
 use crate::vector;
@@ -10,7 +10,7 @@ use ndarray::{Array1, ArrayRef1};
 use sprs::CsMat;
 
 fn check_pivot<T: Element>(pivot: T, column: usize) -> Result<T> {
-    match rough_size(pivot) {
+    match leading_abs(pivot) {
         0.0 => Err(Error::Singular { column }),
         size if size.is_finite() => Ok(pivot),
         _ => Err(Error::NotFinite { row: column, column }),
@@ -71,7 +71,7 @@ impl<T: Element> Ilu0<T> {
         for row in 0..n {
             let span = starts[row]..starts[row + 1];
             for at in span.clone() {
-                if !rough_size(entries[at]).is_finite() {
+                if !leading_abs(entries[at]).is_finite() {
                     return Err(Error::NotFinite { row, column: columns[at] });
                 }
                 place[columns[at]] = Some(at);

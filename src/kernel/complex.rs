@@ -133,13 +133,15 @@ fn is_finite<T: Number>(z: Complex<T>) -> bool {
 /// The exponent to take out of `z` so that its square has full precision: zero for most numbers.
 fn excess<T: Number>(z: Complex<T>) -> i32 {
     let exponent = |x: f64| (x.abs().to_bits() >> 52) as i32 - 1023;
-    let own = exponent(z.re.rough()).max(exponent(z.im.rough()));
-    let room = (exponent(T::epsilon().rough()) - exponent(T::min_positive_value().rough())) / 2;
+    let own = exponent(z.re.leading_f64()).max(exponent(z.im.leading_f64()));
+    let room = (exponent(T::epsilon().leading_f64())
+        - exponent(T::min_positive_value().leading_f64()))
+        / 2;
     if own.abs() < room || own == 1024 || (z.re.is_zero() && z.im.is_zero()) { 0 } else { own }
 }
 
 fn shift<T: Number>(z: Complex<T>, exponent: i32) -> Complex<T> {
-    if exponent == 0 { z } else { Complex::new(z.re.shifted(exponent), z.im.shifted(exponent)) }
+    if exponent == 0 { z } else { Complex::new(z.re.ldexp(exponent), z.im.ldexp(exponent)) }
 }
 
 /// Undoes the scaling of `x / y`, and gives the limits for a zero or infinite `y`.

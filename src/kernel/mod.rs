@@ -54,9 +54,9 @@ pub trait Entry: num_traits::Num + std::ops::Neg<Output = Self> + Pod + Send + S
 pub trait Number: Entry + num_traits::Float {
     fn kernels() -> &'static Kernels<Self>;
     /// The leading word.
-    fn rough(self) -> f64;
+    fn leading_f64(self) -> f64;
     /// The number times `2^exponent`.
-    fn shifted(self, exponent: i32) -> Self;
+    fn ldexp(self, exponent: i32) -> Self;
 }
 
 /// The kernels of one real type.
@@ -67,6 +67,6 @@ pub struct Kernels<T> {
     /// The product of two blocks on the fused kernel.
     pub fused: tile::Sums<T, T>,
     pub tiny: tile::Sums<T, T>,
-    pub rotate: fn(Backend, &[rotate::Turn<T>], ndarray::ArrayViewMut2<T>),
+    pub rotate: fn(Backend, &[rotate::Givens<T>], ndarray::ArrayViewMut2<T>),
     pub slab: slab::SlabSums<T>,
 }

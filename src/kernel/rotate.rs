@@ -12,7 +12,7 @@ use ndarray::ArrayViewMut2;
 
 /// Turns rows `x = row` and `y = row + 1` into `c x + s y` and `c y - s x`.
 #[derive(Clone, Copy)]
-pub struct Turn<T> {
+pub struct Givens<T> {
     pub row: usize,
     pub c: T,
     pub s: T,
@@ -21,13 +21,13 @@ pub struct Turn<T> {
 /// Applies the rotations in order. The rows must be contiguous.
 pub fn rotate<T: Stored<K>, const K: usize>(
     backend: Backend,
-    turns: &[Turn<T>],
+    turns: &[Givens<T>],
     matrix: ArrayViewMut2<T>,
 ) {
     backend.run(Rotate::<T, K>(turns, matrix));
 }
 
-struct Rotate<'a, 'm, T, const K: usize>(&'a [Turn<T>], ArrayViewMut2<'m, T>);
+struct Rotate<'a, 'm, T, const K: usize>(&'a [Givens<T>], ArrayViewMut2<'m, T>);
 
 impl<T: Stored<K>, const K: usize> Task<T::Word> for Rotate<'_, '_, T, K> {
     type Output = ();

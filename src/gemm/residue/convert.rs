@@ -4,11 +4,11 @@ use super::Wide;
 use super::moduli::{Basis, ENTRY_LIMB_BITS, ENTRY_LIMBS};
 use super::survey::Survey;
 use crate::arith::{Backend, Ieee, Task, Vector, exp2i, unrolled};
+use crate::driver::threads;
 use crate::kernel::integer::{PANEL, Pairs};
 use crate::kernel::pack::Lines;
 use crate::kernel::scratch::{Scratch, Slot};
 use crate::math::words::{choose, shift};
-use crate::stream::threads;
 
 /// One operand of a block, by panel, modulus and pair of steps.
 pub struct Residues<'a> {

@@ -3,8 +3,8 @@
 use super::moduli::Basis;
 use super::survey::{MAGNITUDE_STEPS, Survey};
 use crate::arith::{Backend, Task, Vector, exp2i};
+use crate::driver::threads;
 use crate::kernel::integer::{self, PANEL, Pairs, Row};
-use crate::stream::threads;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Whether entries are checked. Only tests switch it off.

@@ -2,12 +2,12 @@
 
 use super::guard::{COST_ALONE, GROUP, Verdict};
 use super::survey::Peeled;
+use crate::driver::map::gather;
+use crate::driver::reduce::on_views;
 use crate::gemm::Product;
 use crate::kernel::Number;
 use crate::kernel::map::{Map, Source};
 use crate::math::Basic;
-use crate::stream::map::gather;
-use crate::stream::reduce::on_views;
 use ndarray::s;
 
 /// Adds every product with a peeled factor, once.

@@ -2,11 +2,11 @@
 
 use super::Wide;
 use crate::arith::{Backend, MAX_WIDTH, Task, Vector};
+use crate::driver::threads;
 use crate::kernel::integer::{PANEL, Pairs};
 use crate::kernel::pack::Lines;
 use crate::kernel::scratch::{Scratch, Slot};
 use crate::math::words::shift;
-use crate::stream::threads;
 use std::ops::Range;
 use std::sync::Mutex;
 

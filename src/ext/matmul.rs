@@ -1,9 +1,9 @@
 //! Matrix products as a method.
 
 use crate::blas::multiply;
+use crate::driver::threads;
 use crate::element::Element;
 use crate::shape::{self, Multiplies};
-use crate::stream::threads;
 use ndarray::{Array, Array3, ArrayRef, Axis, Dimension};
 
 /// Matrix products on the fast kernels. ndarray's own `dot` is a plain triple loop on our types.

@@ -56,7 +56,7 @@ pub fn careful_sum<S: Number, T: Number + From<S>>(
 ) -> T {
     let mut special = 0.0;
     for (x, y) in terms.clone().filter(|(x, y)| !(x.is_finite() && y.is_finite())) {
-        special += x.rough() * y.rough();
+        special += x.leading_f64() * y.leading_f64();
         if special.is_nan() {
             break;
         }
@@ -107,7 +107,8 @@ pub fn absolute_sum<T: Number>(x: ArrayView1<T>) -> T {
 /// Whether a sum of so many squares has neither overflowed nor lost digits to underflow.
 pub fn squares_are_safe<T: Number>(squares: T, terms: usize) -> bool {
     squares.is_finite()
-        && squares.rough() >= T::min_positive_value().rough() / T::epsilon().rough() * terms as f64
+        && squares.leading_f64()
+            >= T::min_positive_value().leading_f64() / T::epsilon().leading_f64() * terms as f64
 }
 
 /// The Euclidean norm, by a kernel for products. It is scaled only if the squares leave the range.
@@ -120,8 +121,8 @@ pub fn norm<S: Number, T: Number + From<S>>(kernel: Reduce<S, T>, x: ArrayView1<
     let larger = |largest: f64, x: &S| {
         if x.is_nan() {
             f64::NAN
-        } else if x.rough().abs() > largest {
-            x.rough().abs()
+        } else if x.leading_f64().abs() > largest {
+            x.leading_f64().abs()
         } else {
             largest
         }
@@ -130,7 +131,7 @@ pub fn norm<S: Number, T: Number + From<S>>(kernel: Reduce<S, T>, x: ArrayView1<
     if largest == 0.0 || !largest.is_finite() {
         return num_traits::cast(largest).expect("a float");
     }
-    let least = S::min_positive_value().rough();
+    let least = S::min_positive_value().leading_f64();
     let power = f64::from_bits(largest.to_bits() >> 52 << 52).clamp(least, least.recip());
     let [down, up]: [S; 2] =
         [power.recip(), power].map(|factor| num_traits::cast(factor).expect("a float"));
