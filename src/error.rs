@@ -1,6 +1,7 @@
 //! The one error type.
 
 use std::fmt;
+use std::num::ParseFloatError;
 use std::path::PathBuf;
 
 /// A failure that depends on the data. Rows and columns count from 0, and lines of a file from 1.
@@ -53,7 +54,36 @@ pub enum Error {
         /// The relative residual of its best iterate.
         residual: f64,
     },
-    /// A file could not be read or written.
+    /// `cg` or `minres` stopped because its preconditioner is not positive definite.
+    IndefinitePreconditioner {
+        /// The iterations that it took.
+        iterations: usize,
+        /// The relative residual of its best iterate.
+        residual: f64,
+    },
+    /// A preconditioner needs a diagonal entry that is zero or not stored.
+    ZeroDiagonal {
+        /// The entry's row and column.
+        row: usize,
+    },
+    /// A pivot of an incomplete LU factorization cancelled to zero.
+    IluBreakdown {
+        /// The pivot's row and column.
+        row: usize,
+    },
+    /// A real type was asked to hold an entry with an imaginary part.
+    NotReal {
+        /// The entry's row.
+        row: usize,
+        /// The entry's column.
+        column: usize,
+    },
+    /// Text is not a number. `?` makes this from the error of `str::parse`.
+    Parse {
+        /// What the parser said.
+        source: ParseFloatError,
+    },
+    /// A file could not be read or written, or memory ran out while it was being read.
     Io {
         /// The file.
         path: PathBuf,
@@ -103,15 +133,38 @@ impl fmt::Display for Error {
             ),
             Self::NotPositiveDefinite { column } => write!(
                 f,
-                "the matrix is not positive definite at this precision: the pivot of column {column} is not positive"
+                "the matrix is not positive definite at this precision: the pivot of column {column} is not positive (`ldl` takes an indefinite matrix)"
             ),
             Self::IllConditioned { condition } => write_ill_conditioned(f, *condition),
-            Self::Overflow => write!(f, "the result overflows the type's range"),
-            Self::NoConvergence => write!(f, "the QR iteration did not converge"),
-            Self::Unconverged { stop, iterations, residual } => write!(
+            Self::Overflow => write!(
                 f,
-                "not converged after {iterations} iterations, at a relative residual of {residual:.1e}: {stop}"
+                "the result overflows the type's range (rescale the data: more words add digits, not range)"
             ),
+            Self::NoConvergence => {
+                write!(f, "the iteration for eigenvalues or singular values did not converge")
+            }
+            Self::Unconverged { stop, iterations, residual } => {
+                write_unconverged(f, *iterations, *residual, stop.explain(*residual))
+            }
+            Self::IndefinitePreconditioner { iterations, residual } => write_unconverged(
+                f,
+                *iterations,
+                *residual,
+                "the preconditioner is not positive definite (`gmres` and `bicgstab` take any preconditioner, and `Jacobi` of a positive diagonal suits every method)",
+            ),
+            Self::ZeroDiagonal { row } => write!(
+                f,
+                "the diagonal entry of row {row} is zero or missing, and the preconditioner divides by it (reorder the rows, or build it from a copy with that entry filled in)"
+            ),
+            Self::IluBreakdown { row } => write!(
+                f,
+                "the incomplete factorization broke down: the pivot of row {row} cancelled to zero (use `Jacobi`, or factor a copy with a larger diagonal)"
+            ),
+            Self::NotReal { row, column } => write!(
+                f,
+                "the matrix is complex: row {row}, column {column} has an imaginary part (use a `Complex` element type)"
+            ),
+            Self::Parse { source } => write!(f, "the text is not a number: {source}"),
             Self::Io { path, source } => write!(f, "{}: {source}", path.display()),
             Self::BadFile { path, line, cause } => {
                 write!(f, "{}, line {line}: {cause}", path.display())
@@ -141,7 +194,33 @@ fn write_ill_conditioned(f: &mut fmt::Formatter, condition: f64) -> fmt::Result 
     )
 }
 
-impl std::error::Error for Error {}
+fn write_unconverged(
+    f: &mut fmt::Formatter,
+    iterations: usize,
+    residual: f64,
+    cause: &str,
+) -> fmt::Result {
+    write!(
+        f,
+        "not converged after {iterations} iterations, at a relative residual of {residual:.1e}: {cause}"
+    )
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Io { source, .. } => Some(source),
+            Self::Parse { source } => Some(source),
+            _ => None,
+        }
+    }
+}
+
+impl From<ParseFloatError> for Error {
+    fn from(source: ParseFloatError) -> Self {
+        Self::Parse { source }
+    }
+}
 
 /// Why a Krylov method stopped short of its tolerance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,17 +238,56 @@ pub enum Stop {
     Callback,
     /// The device that holds the vectors failed.
     Device,
+    /// The solution is too small for the type to hold it to the tolerance.
+    Underflow,
+}
+
+impl Stop {
+    fn cause(self) -> &'static str {
+        match self {
+            Self::IterationLimit => "the iteration limit was reached",
+            Self::Stagnation => "the residual no longer falls",
+            Self::NotPositiveDefinite => {
+                "the matrix or the preconditioner is not positive definite at this precision"
+            }
+            Self::NotFinite => {
+                "a value is not finite: the input holds NaN or an infinity, or an iterate overflowed"
+            }
+            Self::Callback => "the callback stopped the run",
+            Self::Device => "the device failed",
+            Self::Underflow => {
+                "the solution underflows the type's range of full precision (scale the right-hand side up)"
+            }
+        }
+    }
+
+    /// The cause, with the remedies that can work for a run that got as far as this residual.
+    fn explain(self, residual: f64) -> &'static str {
+        match (self, residual) {
+            (Self::IterationLimit, _) => {
+                "the iteration limit was reached (raise `max_iterations`, or use a preconditioner)"
+            }
+            // A preconditioner at fault has an error of its own.
+            (Self::NotPositiveDefinite, _) => {
+                "the matrix is not positive definite at this precision (`minres` takes an indefinite matrix, and `gmres` any)"
+            }
+            (Self::Stagnation, 1e-3..) => {
+                "the residual no longer falls (the matrix may be singular, which `lstsq` takes; if it is not, use a preconditioner or a longer restart)"
+            }
+            // Only `Qd` gets this far, and no type is wider.
+            (Self::Stagnation, ..1e-50) => {
+                "the residual no longer falls, as it has reached the level of rounding (loosen the tolerance)"
+            }
+            (Self::Stagnation, _) => {
+                "the residual no longer falls (loosen the tolerance; at the level of rounding a wider type helps, and above it a preconditioner or a longer restart)"
+            }
+            _ => self.cause(),
+        }
+    }
 }
 
 impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::IterationLimit => "the iteration limit was reached",
-            Self::Stagnation => "the residual no longer falls (try a wider type, a preconditioner or a longer restart)",
-            Self::NotPositiveDefinite => "the matrix or the preconditioner is not positive definite at this precision",
-            Self::NotFinite => "a value is not finite: the input holds NaN or an infinity, or an iterate overflowed",
-            Self::Callback => "the callback stopped the run",
-            Self::Device => "the device failed",
-        })
+        f.write_str(self.cause())
     }
 }

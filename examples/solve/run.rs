@@ -3,7 +3,7 @@
 use crate::Failure;
 use crate::arguments::Method;
 use crate::problem::Problem;
-use multiword::iterative::{self, Ilu0, Jacobi, Operator, Options, Progress, Stop};
+use multiword::iterative::{self, Ilu0, Jacobi, Operator, Options, Progress};
 use multiword::prelude::*;
 use multiword::{Element, blas};
 use ndarray::{Array1, Array2, ArrayRef1};
@@ -102,12 +102,7 @@ fn iterate<T: Element>(name: &str, method: Method, dense: &Array2<T>, b: &Array1
     match outcome {
         Ok(solution) => (solution.x, solution.history, None),
         Err(error) => {
-            let cause = if error.stop == Stop::Stagnation {
-                "the residual no longer falls".into()
-            } else {
-                error.stop.to_string()
-            };
-            (error.best.x, error.best.history, Some(format!("not converged: {cause}")))
+            (error.best.x, error.best.history, Some(format!("not converged: {}", error.stop)))
         }
     }
 }
