@@ -7,13 +7,21 @@ use crate::error::{Error, Result};
 use crate::shape::require_square;
 use crate::vector;
 use ndarray::{Array1, ArrayRef1};
+use num_traits::Zero;
 use sprs::CsMat;
 
-fn check_pivot<T: Element>(pivot: T, column: usize) -> Result<T> {
-    match leading_abs(pivot) {
-        0.0 => Err(Error::Singular { column }),
-        size if size.is_finite() => Ok(pivot),
-        _ => Err(Error::NotFinite { row: column, column }),
+fn is_finite(x: impl Element) -> bool {
+    leading_abs(x).is_finite()
+}
+
+/// An entry of the matrix, in the preconditioner's type.
+fn convert_entry<S: Element, T: Element>(entry: S, (row, column): (usize, usize)) -> Result<T> {
+    if !is_finite(entry) {
+        Err(Error::NotFinite { row, column })
+    } else if !T::IS_COMPLEX && !entry.imaginary_part().is_zero() {
+        Err(Error::NotReal { row, column })
+    } else {
+        Some(entry.convert()).filter(|&converted| is_finite(converted)).ok_or(Error::Overflow)
     }
 }
 
@@ -24,19 +32,28 @@ pub struct Jacobi<T>(Array1<T>);
 impl<T: Element> Jacobi<T> {
     /// From the diagonal of a matrix. It fails if an entry is zero or not finite.
     pub fn new(diagonal: &ArrayRef1<T>) -> Result<Self> {
-        diagonal
-            .iter()
-            .enumerate()
-            .map(|(column, &pivot)| check_pivot(pivot, column))
-            .collect::<Result<_>>()
-            .map(Self)
+        let entries = diagonal.iter().enumerate().map(|(row, &entry)| {
+            if entry.is_zero() {
+                Err(Error::ZeroDiagonal { row })
+            } else {
+                convert_entry(entry, (row, row))
+            }
+        });
+        entries.collect::<Result<_>>().map(Self)
     }
 
-    /// From a sparse matrix, whose entries may be of a narrower type.
+    /// From a sparse matrix, whose entries may be of a narrower type. It also fails if they are
+    /// complex and `T` is real.
     pub fn of_sparse<S: Element>(a: &CsMat<S>) -> Result<Self> {
-        Self::new(&Array1::from_iter(
-            a.diag_iter().map(|entry| entry.map_or(T::zero(), |&entry| entry.convert())),
-        ))
+        let mut diagonal = Array1::zeros(a.rows().min(a.cols()));
+        for (&entry, (row, column)) in a {
+            if row == column {
+                diagonal[row] = convert_entry(entry, (row, column))?;
+            } else if !T::IS_COMPLEX && !entry.imaginary_part().is_zero() {
+                return Err(Error::NotReal { row, column });
+            }
+        }
+        Self::new(&diagonal)
     }
 }
 
@@ -61,21 +78,22 @@ pub struct Ilu0<T> {
 
 impl<T: Element> Ilu0<T> {
     /// From a sparse matrix, whose entries may be of a narrower type. It fails on a pivot that is
-    /// zero or not stored, and panics if the matrix is not square.
+    /// zero or not stored, or if the entries are complex and `T` is real. It panics if the matrix is
+    /// not square.
     #[track_caller]
     pub fn new<S: Element>(a: &CsMat<S>) -> Result<Self> {
         let n = require_square("Ilu0", &[a.rows(), a.cols()]);
-        let (starts, columns, mut entries) =
-            a.to_csr().map(|&entry| entry.convert::<T>()).into_raw_storage();
-        let (mut diagonal, mut place) = (Vec::<usize>::with_capacity(n), vec![None; n]);
+        let a = a.to_csr();
+        // The row pointers of a sliced matrix need not start at zero.
+        let (starts, columns) = (a.proper_indptr().into_owned(), a.indices().to_vec());
+        let entries = a.iter().map(|(&entry, position)| convert_entry(entry, position));
+        let mut entries = entries.collect::<Result<Vec<T>>>()?;
+        // Where the current row stores each column.
+        let mut place = vec![None; n];
+        let mut diagonal = Vec::<usize>::with_capacity(n);
         for row in 0..n {
             let span = starts[row]..starts[row + 1];
-            for at in span.clone() {
-                if !leading_abs(entries[at]).is_finite() {
-                    return Err(Error::NotFinite { row, column: columns[at] });
-                }
-                place[columns[at]] = Some(at);
-            }
+            span.clone().for_each(|at| place[columns[at]] = Some(at));
             for at in span.clone().take_while(|&at| columns[at] < row) {
                 let pivot = diagonal[columns[at]];
                 entries[at] = entries[at].divide(entries[pivot]);
@@ -85,8 +103,14 @@ impl<T: Element> Ilu0<T> {
                     }
                 }
             }
-            check_pivot(place[row].map_or(T::zero(), |at| entries[at]), row)?;
-            diagonal.extend(place[row]);
+            if !span.clone().all(|at| is_finite(entries[at])) {
+                return Err(Error::Overflow);
+            }
+            match place[row] {
+                Some(at) if !entries[at].is_zero() => diagonal.push(at),
+                Some(at) if !a.data()[at].is_zero() => return Err(Error::IluBreakdown { row }),
+                _ => return Err(Error::ZeroDiagonal { row }),
+            }
             span.for_each(|at| place[columns[at]] = None);
         }
         Ok(Self { factors: CsMat::new((n, n), starts, columns, entries), diagonal })
