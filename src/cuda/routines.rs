@@ -77,12 +77,16 @@ pub fn sqrt<T: Number, D: Dimension>(x: &Array<T, D>, z: &mut Array<T, D>) -> Re
 
 /// What each block of a reduction leaves. `T` is the type of `S`'s sums.
 #[track_caller]
-fn partials<S: Storable, T: Number>(name: &str, x: &Vector<S>, y: &Vector<S>) -> Result<Array1<T>> {
+fn partials<S: Storable, T: Number, D: Dimension>(
+    name: &str,
+    x: &Array<S, D>,
+    y: &Array<S, D>,
+) -> Result<Array1<T>> {
     require_same(name, &[x.shape(), y.shape()]);
     let (device, blocks) = (&x.device, x.len().div_ceil(4 * THREADS).min(PARTIALS));
     let (memory, mut values) = (device.partials(), vec![T::zero(); blocks]);
     let addresses = [x.address(device)?, y.address(device)?, memory.address()];
-    // SAFETY: both vectors have `n` entries, and the device's own memory has a number for each block.
+    // SAFETY: both arrays have `n` entries, and the device's own memory has a number for each block.
     unsafe {
         device.launch::<S>(
             &format!("{name}_blocks"),
@@ -98,6 +102,11 @@ fn partials<S: Storable, T: Number>(name: &str, x: &Vector<S>, y: &Vector<S>) ->
 #[track_caller]
 pub fn dot<T: Number>(x: &Vector<T>, y: &Vector<T>) -> Result<T> {
     Ok(blas::sum(&partials("dot", x, y)?))
+}
+
+/// The sum of the squares of an array's entries, which may overflow or underflow.
+pub(super) fn sum_of_squares<T: Number, D: Dimension>(x: &Array<T, D>) -> Result<T> {
+    Ok(blas::sum(&partials("dot", x, x)?))
 }
 
 /// The dot product of 16-bit floats, summed in two `f32` words.

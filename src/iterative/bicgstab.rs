@@ -1,21 +1,24 @@
 //! Stabilised biconjugate gradients (van der Vorst), preconditioned on the right.
 
 use super::driver::{Method, Run};
-use super::vector::Vector;
+use super::vector::KrylovVector;
 use crate::element::Element;
 use crate::element::size::{epsilon, leading_abs, phase};
-use num_traits::{Float, One, Zero};
+use num_traits::{Float, Zero};
 use std::ops::ControlFlow::{self, Break};
 
 pub struct Bicgstab<V> {
+    /// The shadow residual, which stays fixed through a cycle.
     shadow: V,
     direction: V,
+    /// The preconditioned matrix times the direction.
     image: V,
     preconditioned: V,
+    /// The preconditioned matrix times the residual at the half step.
     second_image: V,
 }
 
-impl<V: Vector> Method<V> for Bicgstab<V> {
+impl<V: KrylovVector> Method<V> for Bicgstab<V> {
     fn new(like: &V, _restart: usize) -> Self {
         let [shadow, direction, image, preconditioned, second_image] =
             [(); 5].map(|()| like.zeros_like());
@@ -28,60 +31,63 @@ impl<V: Vector> Method<V> for Bicgstab<V> {
         let real = V::Entry::from_real;
         let is_negligible =
             |product, scale: f64| leading_abs(product) <= epsilon::<V::Entry>() * scale;
-        shadow.set(r);
-        direction.set(r);
-        let (mut rho, mut is_first) = (shadow.inner(r), true);
+        shadow.copy_from(r);
+        direction.copy_from(r);
+        let (mut rho, mut is_first) = (shadow.dotc(r), true);
         loop {
             run.precondition(direction, preconditioned);
             run.multiply(preconditioned, image);
-            let (mut overlap, image_length) = (shadow.inner(image), image.length());
+            let (mut sigma, image_norm) = (shadow.dotc(image), image.nrm2());
             if is_first
-                && is_negligible(overlap, 256.0 * leading_abs(image_length))
-                && !image_length.is_zero()
+                && is_negligible(sigma, 256.0 * leading_abs(image_norm))
+                && !image_norm.is_zero()
             {
-                // The residual is no shadow for a skew matrix. Leaning it toward its image makes one.
-                shadow.add_scaled(real(r.length() / image_length), image);
-                (rho, overlap) = (shadow.inner(r), shadow.inner(image));
+                // The usual shadow is r, but rᴴ A r is zero for a skew matrix, and the step would
+                // divide by it. Adding a multiple of A r to the shadow avoids that.
+                shadow.axpy(real(r.nrm2() / image_norm), image);
+                (rho, sigma) = (shadow.dotc(r), shadow.dotc(image));
             }
-            if overlap.is_zero() {
+            if sigma.is_zero() {
                 return Break(());
             }
-            let alpha = rho.divide(overlap);
+            let alpha = rho.divide(sigma);
             run.step(x, alpha, preconditioned);
-            r.add_scaled(-alpha, image);
+            r.axpy(-alpha, image);
 
             run.precondition(r, preconditioned);
             run.multiply(preconditioned, second_image);
-            let (halfway, second_length) = (r.length(), second_image.length());
-            if halfway.is_zero() || second_length.is_zero() {
-                run.record(leading_abs(halfway), Some(x))?;
+            let (half_step_norm, second_norm) = (r.nrm2(), second_image.nrm2());
+            if half_step_norm.is_zero() || second_norm.is_zero() {
+                run.record(leading_abs(half_step_norm), Some(x))?;
                 return Break(());
             }
-            second_image.scale(real(second_length.recip()));
-            // A step nearly at right angles would leave the next coefficients with no digits
-            // (Sleijpen and van der Vorst).
-            let along = second_image.inner(r);
-            let least = halfway * Element::from_double(0.7);
-            let along = if leading_abs(along) < leading_abs(least) {
-                phase(along).times_real(least)
+            second_image.scal(real(second_norm.recip()));
+            // The step that minimises the residual is tiny if A r is nearly orthogonal to r, and the
+            // next coefficients then lose their digits. Sleijpen and van der Vorst's remedy is to
+            // take the cosine of that angle as at least 0.7.
+            let projection = second_image.dotc(r);
+            let least = half_step_norm * Element::from_double(0.7);
+            let projection = if leading_abs(projection) < leading_abs(least) {
+                phase(projection).times_real(least)
             } else {
-                along
+                projection
             };
-            let omega = along.times_real(second_length.recip());
+            let omega = projection.times_real(second_norm.recip());
             run.step(x, omega, preconditioned);
-            r.add_scaled(-along, second_image);
-            let length = leading_abs(r.length());
-            run.record(length, Some(x))?;
+            r.axpy(-projection, second_image);
+            let norm = r.norm_f64();
+            run.record(norm, Some(x))?;
 
-            // The next coefficient takes up any rescaling.
-            run.rescale(r, length);
-            let next_rho = shadow.inner(r);
+            // `next_rho` grows with r, and so brings the old direction to the new scale.
+            run.rescale(r, norm);
+            let next_rho = shadow.dotc(r);
             if next_rho.is_zero() {
                 return Break(());
             }
-            direction.add_scaled(-omega, image);
-            direction.scale(next_rho.divide(rho) * alpha.divide(omega));
-            direction.add_scaled(One::one(), r);
+            direction.axpy(-omega, image);
+            preconditioned.copy_from(r);
+            preconditioned.axpy(next_rho.divide(rho) * alpha.divide(omega), direction);
+            std::mem::swap(direction, preconditioned);
             (rho, is_first) = (next_rho, false);
         }
     }

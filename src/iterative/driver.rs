@@ -1,233 +1,288 @@
-//! What the methods share: scaling, the true residual, stopping, and the best iterate.
+//! What the methods share: restarting, stopping, and the best iterate.
 //!
-//! A method runs in cycles. Each starts from the true residual and ends when the recurrence says
-//! that it is done, or cannot go on. Only the driver decides that a run has converged.
+//! A method runs in cycles. Each starts from the true residual, and ends when the method's own
+//! recurrence reaches a target or breaks down. The [`System`] then judges the iterate.
 
-use super::operator::ready;
-use super::options::{Progress, Settings};
-use super::vector::{RightHandSide, Vector};
+use super::operator::fastest_form;
+use super::options::{Progress, Request};
+use super::system::{Quality, System};
+use super::vector::{KrylovVector, RealOf};
 use super::{Operator, Outcome, Solution, Unconverged};
 use crate::element::Element;
-use crate::element::SealedReal;
-use crate::element::size::{epsilon, exponent, ldexp, leading_abs, max_exponent};
-use crate::error::Stop;
+use crate::element::size::{epsilon, exponent, ldexp};
+use crate::error::{Error, Stop};
 use crate::shape::require;
-use num_traits::{One, Zero};
+use num_traits::Zero;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// Cycles in a row without progress that end a run.
 const PATIENCE: usize = 3;
-
-pub type RealOf<V> = <<V as Vector>::Entry as Element>::Real;
+/// A fall of the residual by less than this fraction is no progress.
+pub const NEGLIGIBLE: f64 = 1e-6;
+/// How far a recurrence may drift from the true residual, in `epsilon`s of `|A| |x|`.
+pub const DRIFT: f64 = 64.0;
+/// An iterate that has grown by this factor may have left the solution along a null vector.
+const LEAP: f64 = 16.0;
 
 /// A Krylov method and its work vectors.
-pub trait Method<V: Vector> {
+pub trait Method<V: KrylovVector> {
     fn new(like: &V, restart: usize) -> Self;
 
-    /// Improves `x`, whose residual is `r` times the run's weight.
+    /// Improves `x`, given its residual in `r`, which it may overwrite. The residual is scaled to a
+    /// norm near 1, and [`Run::step`] and [`Run::record`] undo that.
     fn cycle(&mut self, run: &mut Run<V>, x: &mut V, r: &mut V) -> ControlFlow<()>;
 }
 
-/// The problem and the record of a run. The right-hand side is scaled to a length near 1.
-pub struct Run<'a, V: Vector> {
-    a: Box<dyn Operator<V::View> + 'a>,
-    inverse: Option<Box<dyn Operator<V::View> + 'a>>,
-    report: &'a dyn Fn(Progress) -> ControlFlow<()>,
-    b_length: f64,
-    /// The residual vector is kept near length 1, and the true one is this power of two times it.
-    weight: i32,
+/// The operator of a quadratic form.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Matrix,
+    Preconditioner,
+}
+
+/// The best of the iterates that it has been offered.
+struct Best<V> {
+    x: V,
+    residual: f64,
+    norm: f64,
+    converged: bool,
+}
+
+impl<V: KrylovVector> Best<V> {
+    fn none(like: &V) -> Self {
+        Self {
+            x: like.zeros_like(),
+            residual: f64::INFINITY,
+            norm: f64::INFINITY,
+            converged: false,
+        }
+    }
+
+    /// Takes `x` if it is better, and says whether it was.
+    ///
+    /// On a singular matrix, rounding can make an iterate grow without bound along a null vector
+    /// while its residual seems to fall. So a longer one must be better by more than that noise.
+    fn offer(&mut self, x: &V, Quality { residual, noise, norm, converged }: Quality) -> bool {
+        let doubt = if norm > self.norm { noise * (1.0 - self.norm / norm) } else { 0.0 };
+        let margin = if norm > 4.0 * self.norm { 10.0 * NEGLIGIBLE } else { 0.0 };
+        let is_lower = residual + doubt < self.residual * (1.0 - margin);
+        let is_better = !self.converged && (converged || is_lower);
+        if is_better {
+            self.x.copy_from(x);
+            (self.residual, self.norm, self.converged) = (residual, norm, converged);
+        }
+        is_better
+    }
+}
+
+/// The problem and the record of a run.
+pub struct Run<'a, V: KrylovVector> {
+    system: System<'a, V>,
+    callback: Box<dyn Fn(Progress) -> ControlFlow<()> + 'a>,
+    /// The residual is `2^residual_exponent` times the vector that the method holds.
+    residual_exponent: i32,
     /// The relative residual that ends a cycle.
     target: f64,
-    limit: usize,
+    max_iterations: usize,
     history: Vec<f64>,
     stop: Option<Stop>,
-    /// The iterate whose recurrence had the least residual, and that residual.
-    promising: (V, f64),
-}
-
-impl<V: Vector> Run<'_, V> {
-    pub fn multiply(&self, x: &V, y: &mut V) {
-        self.a.apply(x.borrow(), y.borrow_mut());
-    }
-
-    pub fn precondition(&self, x: &V, y: &mut V) {
-        match &self.inverse {
-            Some(inverse) => inverse.apply(x.borrow(), y.borrow_mut()),
-            None => y.set(x),
-        }
-    }
-
-    /// `x += alpha * direction`, for a direction in the scale of the residual vector.
-    pub fn step(&self, x: &mut V, alpha: V::Entry, direction: &V) {
-        x.add_scaled(ldexp(alpha, self.weight), direction);
-    }
-
-    /// Brings a residual of this length back near 1 once it has shrunk, so that its square keeps
-    /// its digits. Returns the power of two that it was multiplied by.
-    pub fn rescale(&mut self, r: &mut V, length: f64) -> i32 {
-        let lift = Some(-exponent(length)).filter(|lift| lift.abs() > 8).unwrap_or(0);
-        shift_vector(r, lift);
-        self.weight -= lift;
-        lift
-    }
-
-    /// The value of a quadratic form. The run ends unless it is positive.
-    pub fn positive(&mut self, value: V::Entry) -> ControlFlow<(), RealOf<V>> {
-        self.stop = match value.real_part().leading_f64() {
-            rough if !rough.is_finite() => Some(Stop::NotFinite),
-            rough if rough <= 0.0 => Some(Stop::NotPositiveDefinite),
-            _ => return Continue(value.real_part()),
-        };
-        Break(())
-    }
-
-    /// Records an iteration that left a residual vector of this length, and says whether to go on.
-    pub fn record(&mut self, length: f64, x: Option<&V>) -> ControlFlow<()> {
-        let residual = ldexp(length, self.weight) / self.b_length;
-        self.history.push(residual);
-        if let Some(x) = x.filter(|_| residual < self.promising.1) {
-            self.promising.0.set(x);
-            self.promising.1 = residual;
-        }
-        let iteration = self.history.len() - 1;
-        self.stop = match (self.report)(Progress { iteration, residual }) {
-            _ if !residual.is_finite() => Some(Stop::NotFinite),
-            Break(()) => Some(Stop::Callback),
-            _ => (iteration >= self.limit).then_some(Stop::IterationLimit),
-        };
-        if self.stop.is_some() || residual <= self.target { Break(()) } else { Continue(()) }
-    }
-}
-
-/// Multiplies by a power of two, in steps that every type can hold.
-pub fn shift_vector<V: Vector>(x: &mut V, mut exponent: i32) {
-    let reach = max_exponent::<RealOf<V>>() - 1;
-    while exponent != 0 {
-        let step = exponent.clamp(-reach, reach);
-        x.scale(ldexp(V::Entry::one(), step));
-        exponent -= step;
-    }
+    /// What stopped the run, if it was not positive definite.
+    indefinite: Option<Form>,
+    /// The best iterate by its true residual.
+    best: Best<V>,
+    /// This cycle's best iterate as far as the recurrence can tell, and its iteration.
+    candidate: Best<V>,
+    candidate_iteration: Option<usize>,
+    candidate_residual: V,
 }
 
 #[track_caller]
-pub fn solve<M: Method<B::Owned>, B: RightHandSide + ?Sized>(
+pub fn solve<'a, M: Method<V>, V: KrylovVector>(
     name: &str,
-    a: &(impl Operator<B::View> + ?Sized),
-    b: &B,
-    options: &impl Settings<B::Owned>,
-) -> Outcome<B::Owned> {
-    let (b, guess, inverse, limits) =
-        (b.working_copy(), options.start(), options.inverse(), options.limits());
+    a: &'a (impl Operator<V::View> + ?Sized),
+    b: V,
+    Request { limits, guess, preconditioner, callback }: Request<'a, V>,
+) -> Outcome<V> {
     let n = b.dimension();
-    for (rows, columns) in
-        [a.extent(), inverse.as_ref().and_then(|inverse| inverse.extent())].into_iter().flatten()
-    {
+    let extents = [a.extent(), preconditioner.as_ref().and_then(|inverse| inverse.extent())];
+    for (rows, columns) in extents.into_iter().flatten() {
         require(name, (rows, columns) == (n, n), &[&[rows, columns], &[n]]);
     }
-    let guessed = guess.as_ref().map_or(n, Vector::dimension);
+    let guessed = guess.as_ref().map_or(n, V::dimension);
     require(name, guessed == n, &[&[n], &[guessed]]);
 
-    let root = epsilon::<<B::Owned as Vector>::Entry>().sqrt();
+    let root = epsilon::<V::Entry>().sqrt();
     let tolerance = limits.tolerance.unwrap_or(root * root.sqrt());
-    let limit = limits.iterations.unwrap_or(1000 + 50 * n);
-    let method = M::new(&b, limits.restart.min(n).min(limit));
+    let max_iterations = limits.iterations.unwrap_or(1000 + 50 * n);
+    let method = M::new(&b, limits.restart.min(n).min(max_iterations));
+    let mut x = guess.filter(|_| !b.nrm2().is_zero()).unwrap_or_else(|| b.zeros_like());
+    let system = System::new(fastest_form(a), preconditioner, b, tolerance);
+    x.scale_by_power(-system.solution_exponent());
     let run = Run {
-        a: ready(a),
-        inverse,
-        report: &|progress| options.report(progress),
-        b_length: 1.0,
-        weight: 0,
+        system,
+        callback,
+        residual_exponent: 0,
         target: tolerance,
-        limit,
+        max_iterations,
         // Reserved, so that iterations do not allocate. Pages that stay untouched cost nothing.
-        history: Vec::with_capacity(limit.min(1 << 20) + 1),
+        history: Vec::with_capacity(max_iterations.min(1 << 20) + 1),
         stop: None,
-        promising: (b.zeros_like(), f64::INFINITY),
+        indefinite: None,
+        best: Best::none(&x),
+        candidate: Best::none(&x),
+        candidate_iteration: None,
+        candidate_residual: x.zeros_like(),
     };
-    run.converge(method, b, guess, tolerance)
+    run.converge(method, x)
 }
 
-impl<V: Vector> Run<'_, V> {
-    fn converge(
-        mut self,
-        mut method: impl Method<V>,
-        mut b: V,
-        guess: Option<V>,
-        tolerance: f64,
-    ) -> Outcome<V> {
-        let (mut r, mut best) = (b.zeros_like(), (b.zeros_like(), f64::INFINITY));
-        let size = b.length();
-        let (mut x, scale) = (
-            guess.filter(|_| !size.is_zero()).unwrap_or_else(|| b.zeros_like()),
-            exponent(leading_abs(size)),
-        );
-        shift_vector(&mut b, -scale);
-        shift_vector(&mut x, -scale);
-        self.b_length = if size.is_zero() { 1.0 } else { leading_abs(b.length()) };
-
-        let mut idle = 0;
-        loop {
-            let residual = self.measure(&b, scale, &mut x, &mut r);
-            idle = if residual < best.1 * (1.0 - 1e-6) { 0 } else { idle + 1 };
-            if residual < best.1 {
-                best.0.set(&x);
-                best.1 = residual;
-            }
-            if self.history.is_empty() {
-                self.history.push(residual);
-            }
-            self.stop = self.stop.or(match () {
-                () if !residual.is_finite() => Some(Stop::NotFinite),
-                () if self.limit == 0 => Some(Stop::IterationLimit),
-                () => (idle >= PATIENCE).then_some(Stop::Stagnation),
-            });
-            if best.1 <= tolerance || self.stop.is_some() {
-                break;
-            }
-            // A recurrence that has fallen through the type's precision no longer tells the truth.
-            // One that claimed too much last time is asked for more.
-            let claimed_too_much =
-                self.history.len() > 1 && self.history[self.history.len() - 1] <= self.target;
-            self.target = (self.target / if claimed_too_much { 4.0 } else { 1.0 })
-                .min(tolerance)
-                .max(residual * epsilon::<V::Entry>());
-            self.weight = 0;
-            self.rescale(&mut r, residual);
-            let _ = method.cycle(&mut self, &mut x, &mut r);
-        }
-        if best.1 > tolerance && self.promising.1 < best.1 {
-            x.set(&self.promising.0);
-            let residual = self.measure(&b, scale, &mut x, &mut r);
-            if residual < best.1 {
-                best = (x, residual);
-            }
-        }
-        self.finish(best, scale, tolerance)
+/// What the methods call.
+impl<V: KrylovVector> Run<'_, V> {
+    pub fn multiply(&mut self, x: &V, y: &mut V) {
+        self.system.a.apply(x, y);
     }
 
-    /// The true relative residual of `x` as the user will get it, rounded to the range of its type.
-    fn measure(&self, b: &V, scale: i32, x: &mut V, r: &mut V) -> f64 {
-        shift_vector(x, scale);
-        shift_vector(x, -scale);
-        self.multiply(x, r);
-        r.scale(-V::Entry::one());
-        r.add_scaled(One::one(), b);
-        leading_abs(r.length()) / self.b_length
+    pub fn precondition(&mut self, x: &V, y: &mut V) {
+        match &mut self.system.preconditioner {
+            Some(preconditioner) => preconditioner.apply(x, y),
+            None => y.copy_from(x),
+        }
     }
 
-    fn finish(mut self, (mut x, residual): (V, f64), scale: i32, tolerance: f64) -> Outcome<V> {
-        shift_vector(&mut x, scale);
-        self.history.shrink_to_fit();
-        let device_failure = x.take_failure();
-        let best =
-            Solution { x, iterations: self.history.len() - 1, residual, history: self.history };
-        let stop = if device_failure.is_some() {
-            Some(Stop::Device)
+    /// `x += alpha * direction`, for a direction in the scale of the method's residual vector.
+    pub fn step(&self, x: &mut V, alpha: V::Entry, direction: &V) {
+        x.axpy(ldexp(alpha, self.residual_exponent), direction);
+    }
+
+    /// Brings the residual vector's norm back near 1 once it has strayed, so that its square keeps
+    /// its digits. Returns the exponent of the power of two that it was multiplied by.
+    pub fn rescale(&mut self, r: &mut V, norm: f64) -> i32 {
+        let scale = Some(-exponent(norm)).filter(|scale| scale.abs() > 8).unwrap_or(0);
+        r.scale_by_power(scale);
+        self.residual_exponent -= scale;
+        scale
+    }
+
+    /// The value of a quadratic form. The run ends unless it is positive.
+    pub fn positive(&mut self, form: Form, value: V::Entry) -> ControlFlow<(), RealOf<V>> {
+        let value = value.real_part();
+        if !num_traits::Float::is_finite(value) {
+            self.stop = Some(Stop::NotFinite);
+        } else if value <= Zero::zero() {
+            (self.stop, self.indefinite) = (Some(Stop::NotPositiveDefinite), Some(form));
         } else {
-            self.stop.filter(|_| residual > tolerance)
+            return Continue(value);
+        }
+        Break(())
+    }
+
+    /// Records an iteration whose residual vector has this norm, and says whether to go on.
+    pub fn record(&mut self, norm: f64, x: Option<&V>) -> ControlFlow<()> {
+        let residual = ldexp(norm, self.residual_exponent) / self.system.b_norm;
+        self.history.push(residual);
+        let iteration = self.iterations();
+        if let Some(x) = x.filter(|_| residual < self.candidate.residual) {
+            let norm = x.norm_f64();
+            if norm > LEAP * self.candidate.norm || norm.is_nan() {
+                self.judge_candidate();
+            }
+            let terms = self.system.a.norm * norm / self.system.b_norm;
+            let noise = DRIFT * epsilon::<V::Entry>() * terms;
+            if self.candidate.offer(x, Quality { residual, noise, norm, converged: false }) {
+                self.candidate_iteration = Some(iteration);
+            }
+        }
+        self.stop = match (self.callback)(Progress { iteration, residual }) {
+            _ if !residual.is_finite() => Some(Stop::NotFinite),
+            Break(()) => Some(Stop::Callback),
+            _ => (iteration >= self.max_iterations).then_some(Stop::IterationLimit),
         };
+        if self.stop.is_some() || residual <= self.target { Break(()) } else { Continue(()) }
+    }
+
+    /// Puts forward `x + correction`, the iterate of some steps ago, as this cycle's best. It is
+    /// for a method that gives no iterates to [`Run::record`].
+    pub fn propose(&mut self, x: &V, correction: &V, steps_ago: usize) {
+        self.candidate.x.copy_from(x);
+        self.candidate.x.axpy(ldexp(num_traits::one(), self.residual_exponent), correction);
+        self.candidate_iteration = Some(self.iterations() - steps_ago);
+    }
+}
+
+impl<V: KrylovVector> Run<'_, V> {
+    fn iterations(&self) -> usize {
+        self.history.len() - 1
+    }
+
+    /// Offers the candidate, if there is a new one, on the strength of its true residual.
+    fn judge_candidate(&mut self) {
+        if self.candidate_iteration.take().is_some_and(|at| at < self.iterations()) {
+            let quality = self.system.measure(&mut self.candidate.x, &mut self.candidate_residual);
+            self.best.offer(&self.candidate.x, quality);
+        }
+    }
+
+    fn converge(mut self, mut method: impl Method<V>, mut x: V) -> Outcome<V> {
+        let mut r = x.zeros_like();
+        let mut latest = self.system.measure(&mut x, &mut r);
+        self.best.offer(&x, latest);
+        self.history.push(latest.residual);
+        let mut idle_cycles = 0;
+        while !self.best.converged {
+            let r_norm = r.norm_f64();
+            if let Some(stop) = self.reason_to_stop(latest.residual, r_norm, idle_cycles) {
+                return self.finish(Some(stop));
+            }
+            // Past the type's precision, a recurrence no longer follows the true residual.
+            self.target =
+                self.target.min(self.system.tolerance).max(latest.residual * epsilon::<V::Entry>());
+            (self.candidate.residual, self.candidate.norm) = (latest.residual, latest.norm);
+            self.residual_exponent = 0;
+            self.rescale(&mut r, r_norm);
+            let before = self.best.residual;
+            let _ = method.cycle(&mut self, &mut x, &mut r);
+
+            self.judge_candidate();
+            latest = self.system.measure(&mut x, &mut r);
+            self.best.offer(&x, latest);
+            let mut progress = before * (1.0 - NEGLIGIBLE);
+            if self.history[self.iterations()] <= self.target {
+                // The recurrence got there and the true residual did not, so rounding is the limit.
+                // Chance alone now gives small gains: ask for half, or half the way to the tolerance.
+                progress = progress.min(before * (self.system.tolerance / before).sqrt().max(0.5));
+                self.target /= 4.0;
+            }
+            idle_cycles = if self.best.residual < progress { 0 } else { idle_cycles + 1 };
+        }
+        self.finish(None)
+    }
+
+    fn reason_to_stop(&self, residual: f64, r_norm: f64, idle_cycles: usize) -> Option<Stop> {
+        // A closure's computed residual can be zero without proving anything. It gives no direction.
+        let is_stuck = idle_cycles >= PATIENCE || r_norm == 0.0;
+        self.stop.or(match () {
+            () if !residual.is_finite() => Some(Stop::NotFinite),
+            () if self.max_iterations == 0 => Some(Stop::IterationLimit),
+            () if is_stuck && self.system.underflows => Some(Stop::Underflow),
+            () => is_stuck.then_some(Stop::Stagnation),
+        })
+    }
+
+    fn finish(mut self, stop: Option<Stop>) -> Outcome<V> {
+        let iterations = self.iterations();
+        let Best { mut x, residual, .. } = self.best;
+        x.scale_by_power(self.system.solution_exponent());
+        self.history.shrink_to_fit();
+        let (stop, cause) = match x.take_failure() {
+            Some(failure) => (Some(Stop::Device), Some(failure)),
+            None if stop.is_some() && self.indefinite == Some(Form::Preconditioner) => {
+                (stop, Some(Error::IndefinitePreconditioner { iterations, residual }))
+            }
+            None => (stop, None),
+        };
+        let best = Solution { x, iterations, residual, history: self.history };
         match stop {
-            Some(stop) => Err(Unconverged { stop, best: Box::new(best), device_failure }),
+            Some(stop) => Err(Unconverged { stop, best: Box::new(best), cause }),
             None => Ok(best),
         }
     }

@@ -1,8 +1,8 @@
 //! Krylov methods, on a dense matrix, a sparse one or a closure.
 //!
-//! `Ok` means that the true residual `|b - A x| / |b|`, computed afresh, meets the tolerance. An
-//! `Err` says why the run stopped and carries the best iterate. Every method panics if the shapes
-//! do not fit.
+//! `Ok` means that the residual `|b - A x| / |b|` meets the tolerance: in exact arithmetic for a
+//! matrix, and with room for the rounding of a matrix product for a closure. An `Err` says why the
+//! run stopped and carries the best iterate. Every method panics if the shapes do not fit.
 //!
 //! ```
 //! use multiword::iterative::{Options, cg};
@@ -19,22 +19,26 @@
 mod bicgstab;
 mod cg;
 mod driver;
+mod exact;
 mod gmres;
 mod minres;
-mod operator;
+pub(crate) mod operator;
 mod options;
 mod outcome;
 mod preconditioner;
+mod scaled;
+mod system;
 pub(crate) mod vector;
 
 pub use crate::error::Stop;
 pub use operator::Operator;
-pub use options::{Options, Progress, Settings};
+pub use options::{OptionSet, Options, Progress, Settings};
 pub use outcome::{Outcome, Solution, Unconverged};
 pub use preconditioner::{Ilu0, Jacobi};
 pub use vector::RightHandSide;
 
 use driver::solve;
+use options::{Request, Setting};
 
 macro_rules! methods {
     ($($(#[$doc:meta])* $name:ident: $method:ident;)*) => {$(
@@ -43,9 +47,9 @@ macro_rules! methods {
         pub fn $name<B: RightHandSide + ?Sized>(
             a: &(impl Operator<B::View> + ?Sized),
             b: &B,
-            options: &impl Settings<B::Owned>,
+            options: &OptionSet<impl Setting<B::Owned>>,
         ) -> Outcome<B::Owned> {
-            solve::<$name::$method<_>, _>(stringify!($name), a, b, options)
+            solve::<$name::$method<_>, _>(stringify!($name), a, b.working_copy(), Request::new(options))
         }
     )*};
 }

@@ -2,33 +2,60 @@
 
 use crate::blas;
 use crate::element::Element;
+use crate::element::size::{ldexp, leading_abs, max_exponent};
 use crate::error::Error;
+use fastrand::Rng;
 use ndarray::{Array1, ArrayBase, ArrayRef1, Data, Ix1};
 use std::borrow::BorrowMut;
 
-/// A vector that owns its entries.
-pub trait Vector: BorrowMut<Self::View> + Sized {
+pub type RealOf<V> = <<V as KrylovVector>::Entry as Element>::Real;
+
+/// A vector that owns its entries, with the level 1 BLAS.
+pub trait KrylovVector: BorrowMut<Self::View> + Sized {
     type Entry: Element;
     /// What operators are given.
     type View: ?Sized + 'static;
 
     fn dimension(&self) -> usize;
     fn zeros_like(&self) -> Self;
-    fn set(&mut self, other: &Self);
-    fn scale(&mut self, alpha: Self::Entry);
+    fn copy_from(&mut self, other: &Self);
+    /// `self *= alpha`.
+    fn scal(&mut self, alpha: Self::Entry);
     /// `self += alpha x`.
-    fn add_scaled(&mut self, alpha: Self::Entry, x: &Self);
-    /// `self^H other`.
-    fn inner(&self, other: &Self) -> Self::Entry;
-    fn length(&self) -> <Self::Entry as Element>::Real;
+    fn axpy(&mut self, alpha: Self::Entry, x: &Self);
+    /// `selfᴴ other`.
+    fn dotc(&self, other: &Self) -> Self::Entry;
+    fn nrm2(&self) -> RealOf<Self>;
+    /// Multiplies each entry by its own random number between -1 and 1.
+    fn randomize(&mut self, rng: &mut Rng);
 
-    /// The failure of a device, after which lengths are NaN.
+    /// The failure of a device, after which norms are NaN.
     fn take_failure(&self) -> Option<Error> {
         None
     }
+
+    /// The Euclidean norm as an `f64`, for decisions.
+    fn norm_f64(&self) -> f64 {
+        leading_abs(self.nrm2())
+    }
+
+    /// Multiplies by `2^exponent`, in factors that the type can hold.
+    fn scale_by_power(&mut self, mut exponent: i32) {
+        while exponent != 0 {
+            let step = clamp_exponent::<Self::Entry>(exponent);
+            self.scal(ldexp(num_traits::one(), step));
+            exponent -= step;
+        }
+    }
 }
 
-impl<T: Element> Vector for Array1<T> {
+/// The nearest exponent whose power of two, and its reciprocal, are normal numbers.
+pub fn clamp_exponent<T: Element>(exponent: i32) -> i32 {
+    let limit = max_exponent::<T::Real>() - 1;
+    exponent.clamp(-limit, limit)
+}
+
+impl<T: Element> KrylovVector for Array1<T> {
     type Entry = T;
     type View = ArrayRef1<T>;
 
@@ -38,27 +65,31 @@ impl<T: Element> Vector for Array1<T> {
     fn zeros_like(&self) -> Self {
         Self::zeros(self.len())
     }
-    fn set(&mut self, other: &Self) {
+    fn copy_from(&mut self, other: &Self) {
         blas::copy(other, self);
     }
-    fn scale(&mut self, alpha: T) {
+    fn scal(&mut self, alpha: T) {
         blas::scal(alpha, self);
     }
-    fn add_scaled(&mut self, alpha: T, x: &Self) {
+    fn axpy(&mut self, alpha: T, x: &Self) {
         blas::axpy(alpha, x, self);
     }
-    fn inner(&self, other: &Self) -> T {
+    fn dotc(&self, other: &Self) -> T {
         blas::dotc(self, other)
     }
-    fn length(&self) -> T::Real {
+    fn nrm2(&self) -> T::Real {
         blas::nrm2(self)
+    }
+    fn randomize(&mut self, rng: &mut Rng) {
+        let mut weight = || T::Real::from_double(f64::from(rng.i16(..)) / 32768.0);
+        self.iter_mut().for_each(|x| *x = x.times_real(weight()));
     }
 }
 
 /// A vector that a method can solve for: an ndarray vector or view, or a vector on a GPU.
 pub trait RightHandSide {
     /// The type of the solution.
-    type Owned: Vector<View = Self::View>;
+    type Owned: KrylovVector<View = Self::View>;
     /// The type that the [`Operator`](super::Operator) acts on.
     type View: ?Sized + 'static;
 

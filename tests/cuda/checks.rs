@@ -146,6 +146,15 @@ fn conjugate_gradients<T: Number + Tested>(device: &Device) -> Result<()> {
     assert!(
         solution.x.download()?.iter().all(|&x| (x - T::one()).abs() < T::epsilon() * number(1000))
     );
+
+    // Only an exact residual tells the first system's solution from the second's rounding noise.
+    let (ones, exactly) = (device.upload(&Array1::ones(6))?, Options::default().tolerance(0.0));
+    let b = device.upload(&a.matmul(&Array1::ones(6)))?;
+    iterative::cg(&device.upload(&a)?, &b, &exactly.guess(&ones))?;
+    let singular = device.upload(&array![[64, -72], [-72, 81]].mapv(number::<T>))?;
+    let b = device.upload(&array![-1, 1].mapv(number::<T>))?;
+    let error = iterative::cg(&singular, &b, &Options::default()).unwrap_err();
+    assert!(error.best.residual > 0.08, "{error}");
     Ok(())
 }
 
