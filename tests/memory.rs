@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use multiword::iterative::{self, Options, Progress};
-use multiword::{Dd, Qd, accurate, blas};
+use multiword::{Dd, Qd, accurate, blas, io};
 use ndarray::{Array1, Array2};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::ControlFlow;
@@ -15,10 +15,14 @@ static HELD: AtomicUsize = AtomicUsize::new(0);
 static PEAK: AtomicUsize = AtomicUsize::new(0);
 static TURN: Mutex<()> = Mutex::new(());
 thread_local!(static CALLS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+thread_local!(static LARGEST_GRANTED: std::cell::Cell<usize> = const { std::cell::Cell::new(usize::MAX) });
 
-// SAFETY: it only counts, and leaves the work to the system's allocator.
+// SAFETY: it only counts or refuses, and leaves the work to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if layout.size() > LARGEST_GRANTED.get() {
+            return std::ptr::null_mut();
+        }
         CALLS.set(CALLS.get() + 1);
         PEAK.fetch_max(HELD.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
         // SAFETY: the caller's promises are passed on.
@@ -90,4 +94,35 @@ fn iterations_allocate_nothing() {
         )*};
     }
     check!(cg, minres, bicgstab, gmres);
+}
+
+#[test]
+fn a_reader_that_runs_out_of_memory_returns_an_error() {
+    let _turn = TURN.lock().unwrap();
+    let triangle: String =
+        (1..=150).flat_map(|i| (1..=i).map(move |j| format!("{j} {i} 1\n"))).collect();
+    let files = [
+        "general\n200000 2 0\n".to_owned(),
+        format!("symmetric\n150 150 11325\n{triangle}"),
+        format!("general\n1 1 1\n1 1 1.{}D0\n", "0".repeat(100_000)),
+    ];
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for text in files {
+        std::fs::write(&file, format!("%%MatrixMarket matrix coordinate real {text}")).unwrap();
+        // Each doubling of the limit lets the reader get to a later allocation.
+        for bits in 14..=23 {
+            LARGEST_GRANTED.set(1 << bits);
+            let errors = [io::read_dense::<Dd>(&file).err(), io::read_sparse::<Dd>(&file).err()];
+            LARGEST_GRANTED.set(usize::MAX);
+            for error in errors {
+                match error {
+                    Some(error) => assert!(
+                        bits < 23 && error.to_string().contains("not enough memory"),
+                        "{error}"
+                    ),
+                    None => assert!(bits > 14),
+                }
+            }
+        }
+    }
 }

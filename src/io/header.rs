@@ -2,6 +2,9 @@
 
 use crate::element::Element;
 
+/// The most rows or columns that a file may claim.
+pub const MAX_DIMENSION: usize = 1 << 27;
+
 /// The banner and the size line of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -22,13 +25,14 @@ pub struct Header {
 
 /// A word of the banner.
 pub trait Keyword: Copy + 'static {
+    /// Each with its standard name, in the order of declaration, and then other names that are read.
     const ALL: &[(Self, &str)];
 
     fn name(self) -> &'static str;
 }
 
 macro_rules! keywords {
-    ($($(#[$doc:meta])* $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* })*) => {$(
+    ($($(#[$doc:meta])* $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal $(| $alias:literal)*,)* })*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum $type {
@@ -36,7 +40,7 @@ macro_rules! keywords {
         }
 
         impl Keyword for $type {
-            const ALL: &[(Self, &str)] = &[$((Self::$variant, $name)),*];
+            const ALL: &[(Self, &str)] = &[$((Self::$variant, $name),)* $($((Self::$variant, $alias),)*)*];
 
             fn name(self) -> &'static str {
                 Self::ALL[self as usize].1
@@ -56,10 +60,10 @@ keywords! {
 
     /// What a file's entries are.
     Field {
-        /// Real numbers.
-        Real = "real",
-        /// Integers.
-        Integer = "integer",
+        /// Real numbers. SciPy's `double` reads as this too.
+        Real = "real" | "double",
+        /// Integers. SciPy's `unsigned-integer` reads as this too.
+        Integer = "integer" | "unsigned-integer",
         /// Real and imaginary parts.
         Complex = "complex",
         /// Positions alone, which read as ones.

@@ -2,7 +2,8 @@
 //!
 //! Both formats (`coordinate`, `array`), every field and every symmetry are read, into a dense or a
 //! sparse matrix. Digits are parsed straight into the element type, and repeated entries are summed.
-//! Writing loses no digit: the file reads back as the same values in the same type.
+//! Writing loses no digit: the file reads back as the same values in the same type. A write
+//! that fails leaves the old file as it was.
 //!
 //! ```
 //! use multiword::{Qd, io};
@@ -17,12 +18,15 @@
 //! ```
 
 mod header;
+mod lines;
+mod parse;
 mod read;
+mod replace;
 mod write;
 
-pub use header::{Field, Format, Header, Symmetry};
-pub use read::{MAX_DENSE_ENTRIES, MAX_DIMENSION, read_dense, read_header, read_sparse};
-pub use write::{write_dense, write_dense_as, write_sparse, write_sparse_as};
+pub use header::{Field, Format, Header, MAX_DIMENSION, Symmetry};
+pub use read::{MAX_DENSE_ENTRIES, read_dense, read_header, read_sparse, read_vector};
+pub use write::{write_dense, write_dense_as, write_sparse, write_sparse_as, write_vector};
 
 use crate::error::Error;
 use std::path::Path;

@@ -2,9 +2,10 @@
 
 use super::header::{Field, Format, Keyword, Symmetry};
 use super::io_error;
+use super::replace::replace;
 use crate::element::Element;
 use crate::error::{Error, Result};
-use ndarray::ArrayRef2;
+use ndarray::{ArrayRef1, ArrayRef2, Axis};
 use num_traits::{Float, Zero};
 use sprs::CsMat;
 use std::fs::File;
@@ -20,13 +21,18 @@ pub fn write_dense<T: Element>(path: impl AsRef<Path>, a: &ArrayRef2<T>) -> Resu
     write_dense_as(path, a, natural_field::<T>(), Symmetry::General)
 }
 
+/// Writes a vector, as an `array` file of one column.
+pub fn write_vector<T: Element>(path: impl AsRef<Path>, x: &ArrayRef1<T>) -> Result<()> {
+    write_dense(path, &x.view().insert_axis(Axis(1)))
+}
+
 /// Writes every stored entry, as a `coordinate` file.
 pub fn write_sparse<T: Element>(path: impl AsRef<Path>, a: &CsMat<T>) -> Result<()> {
     write_sparse_as(path, a, natural_field::<T>(), Symmetry::General)
 }
 
 /// Writes an `array` file of this field and symmetry. If that would lose anything, it fails before
-/// touching the file.
+/// touching the file. The format calls a real Hermitian matrix `symmetric`, and so does the banner.
 pub fn write_dense_as<T: Element>(
     path: impl AsRef<Path>,
     a: &ArrayRef2<T>,
@@ -37,13 +43,14 @@ pub fn write_dense_as<T: Element>(
     form.check(a.indexed_iter().map(|(position, &value)| (position, value)), |row, column| {
         a[[row, column]]
     })?;
-    form.write(path.as_ref(), || {
+    form.standard().write(path.as_ref(), || {
         symmetry.positions(a.nrows(), a.ncols()).map(|position| (position, a[position]))
     })
 }
 
 /// Writes a `coordinate` file of this field and symmetry. If that would lose anything, it fails
-/// before touching the file: a pattern needs entries that are all 1.
+/// before touching the file: a pattern needs entries that are all 1. The format has no skew-symmetric
+/// pattern, so one is written as `integer`, and a Hermitian matrix that is real as `symmetric`.
 pub fn write_sparse_as<T: Element>(
     path: impl AsRef<Path>,
     a: &CsMat<T>,
@@ -53,11 +60,13 @@ pub fn write_sparse_as<T: Element>(
     let form = Form { format: Format::Coordinate, field, symmetry, shape: a.shape() };
     let entries = || a.iter().map(|(&value, position)| (position, value));
     form.check(entries(), |row, column| a.get(row, column).copied().unwrap_or_default())?;
-    form.write(path.as_ref(), || {
+    form.standard().write(path.as_ref(), || {
         entries().filter(|&((row, column), _)| row >= symmetry.first_row(column))
     })
 }
 
+/// What a file's banner and size line will say.
+#[derive(Clone, Copy)]
 struct Form {
     format: Format,
     field: Field,
@@ -66,6 +75,7 @@ struct Form {
 }
 
 impl Form {
+    /// Fails if the form would lose anything of the matrix, whose entries `get` looks up.
     fn check<T: Element>(
         &self,
         entries: impl Iterator<Item = ((usize, usize), T)>,
@@ -91,11 +101,21 @@ impl Form {
             if !(fits_field && fits_symmetry) {
                 let word = if fits_field { self.symmetry.name() } else { self.field.name() };
                 return refuse(format!(
-                    "the entry in row {row}, column {column} does not fit a {word} file"
+                    "the entry in row {row}, column {column} does not fit a file declared {word}"
                 ));
             }
         }
         Ok(())
+    }
+
+    /// The form of the same matrix whose banner the format allows.
+    fn standard(self) -> Self {
+        match (self.field, self.symmetry) {
+            (Field::Complex, _) => self,
+            (_, Symmetry::Hermitian) => Self { symmetry: Symmetry::Symmetric, ..self },
+            (Field::Pattern, Symmetry::SkewSymmetric) => Self { field: Field::Integer, ..self },
+            _ => self,
+        }
     }
 
     fn write<T: Element, I: Iterator<Item = ((usize, usize), T)>>(
@@ -103,8 +123,8 @@ impl Form {
         path: &Path,
         entries: impl Fn() -> I,
     ) -> Result<()> {
-        let write = || {
-            let mut file = BufWriter::new(File::create(path)?);
+        let write = |file: &File| {
+            let mut file = BufWriter::new(file);
             writeln!(
                 file,
                 "%%MatrixMarket matrix {} {} {}",
@@ -135,6 +155,6 @@ impl Form {
             }
             file.flush()
         };
-        write().map_err(io_error(path))
+        replace(path, write).map_err(io_error(path))
     }
 }
