@@ -23,12 +23,23 @@ impl<T: Word + Serialize, const K: usize> Serialize for MultiWord<T, K> {
 impl<'de, T: Word + Deserialize<'de>, const K: usize> Deserialize<'de> for MultiWord<T, K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let visitor = NumberVisitor(PhantomData);
-        if deserializer.is_human_readable() {
+        if is_serde_buffer::<D>() {
+            deserializer.deserialize_any(visitor)
+        } else if deserializer.is_human_readable() {
             deserializer.deserialize_str(visitor)
         } else {
             deserializer.deserialize_tuple(K, visitor)
         }
     }
+}
+
+/// Whether `D` replays what serde has buffered for `flatten`, `tag` or `untagged`.
+///
+/// That buffer claims to be human-readable whatever the format was, so it may hold either form. Its
+/// type is private, and only its name tells it apart. No one request suits every format instead:
+/// asked for any value, CSV rounds the digits to `f64`, and asked for bytes, YAML refuses.
+fn is_serde_buffer<D>() -> bool {
+    std::any::type_name::<D>().starts_with("serde::")
 }
 
 struct NumberVisitor<T, const K: usize>(PhantomData<T>);

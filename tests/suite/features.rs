@@ -4,6 +4,61 @@
 mod serde {
     use crate::support::{Rng, Tested, bits};
     use multiword::{Dd, Qs, Td};
+    use serde::{Deserialize, Serialize};
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    struct Row {
+        x: Dd,
+    }
+
+    /// Each of serde's attributes that buffer a value before reading it.
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    struct Buffered {
+        #[serde(flatten)]
+        row: Row,
+        tagged: Tagged,
+        untagged: Vec<Untagged>,
+    }
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Tagged {
+        Point { y: Qs },
+    }
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Untagged {
+        Two(Dd),
+        Three(Td),
+    }
+
+    #[test]
+    fn both_forms_read_under_flatten_tag_and_untagged() {
+        let mut value = Buffered {
+            row: Row { x: Dd::PI },
+            tagged: Tagged::Point { y: Qs::E },
+            untagged: vec![Untagged::Two(Dd::LN_2)],
+        };
+        let text = serde_json::to_string(&value).unwrap();
+        assert_eq!(serde_json::from_str::<Buffered>(&text).unwrap(), value);
+        assert!(serde_json::from_str::<Untagged>("0.1").is_err());
+
+        value.untagged.push(Untagged::Three(Td::PI));
+        let mut binary = Vec::new();
+        ciborium::into_writer(&value, &mut binary).unwrap();
+        assert_eq!(ciborium::from_reader::<Buffered, _>(&binary[..]).unwrap(), value);
+    }
+
+    #[test]
+    fn csv_keeps_every_digit() {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.serialize(Row { x: Dd::ONE / 10.0 }).unwrap();
+        let text = writer.into_inner().unwrap();
+        assert_eq!(text, b"x\n0.1\n");
+        let row: Row = csv::Reader::from_reader(&text[..]).deserialize().next().unwrap().unwrap();
+        assert_eq!(row.x, Dd::ONE / 10.0);
+    }
 
     #[test]
     fn text_and_binary_forms_lose_nothing() {
@@ -33,6 +88,11 @@ mod serde {
         let binary =
             b"\x82\xfb\x3f\xb9\x99\x99\x99\x99\x99\x9a\xfb\xbc\x59\x99\x99\x99\x99\x99\x9a";
         assert_eq!(ciborium::from_reader::<Dd, _>(&binary[..]).unwrap(), tenth);
+        let buffered = ciborium::from_reader::<Untagged, _>(&binary[..]);
+        assert_eq!(buffered.unwrap(), Untagged::Two(tenth));
+        let mut written = Vec::new();
+        ciborium::into_writer(&tenth, &mut written).unwrap();
+        assert_eq!(written, binary);
         assert_eq!(serde_json::to_string(&tenth).unwrap(), r#""0.1""#);
         assert!(serde_json::from_str::<Qs>(r#""NaN""#).unwrap().is_nan());
         assert!(
