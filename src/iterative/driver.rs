@@ -250,7 +250,7 @@ impl<V: KrylovVector> Run<'_, V> {
                 // The recurrence got there and the true residual did not, so rounding is the limit.
                 // Chance alone now gives small gains: ask for half, or half the way to the tolerance.
                 progress = progress.min(before * (self.system.tolerance / before).sqrt().max(0.5));
-                self.target /= 4.0;
+                self.target = self.system.tolerance / 4.0;
             }
             idle_cycles = if self.best.residual < progress { 0 } else { idle_cycles + 1 };
         }

@@ -297,7 +297,7 @@ fn a_run_at_the_limit_of_rounding_stops_soon() {
             method.run(&compressed(&a), &Array1::<f64>::ones(n), &Options::default()).unwrap_err();
         let first_claim = error.best.history.iter().position(|&claim| claim < 2e-12).unwrap();
         assert_eq!(error.stop, Stop::Stagnation, "{method:?}");
-        assert!(error.best.iterations < 6 * first_claim, "{method:?}: {first_claim}, {error}");
+        assert!(error.best.iterations < 5 * first_claim, "{method:?}: {first_claim}, {error}");
     }
 }
 
