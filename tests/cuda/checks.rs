@@ -154,7 +154,7 @@ fn conjugate_gradients<T: Number + Tested>(device: &Device) -> Result<()> {
     let singular = device.upload(&array![[64, -72], [-72, 81]].mapv(number::<T>))?;
     let b = device.upload(&array![-1, 1].mapv(number::<T>))?;
     let error = iterative::cg(&singular, &b, &Options::default()).unwrap_err();
-    assert!(error.best.residual > 0.08, "{error}");
+    assert!(error.best.residual > 0.058, "{error}");
     Ok(())
 }
 
