@@ -50,6 +50,8 @@ pub mod accurate;
 pub mod blas;
 pub mod vector;
 
+pub mod lapack;
+
 #[cfg(feature = "cuda")]
 pub mod cuda;
 pub mod dense;

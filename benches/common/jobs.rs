@@ -271,13 +271,14 @@ pub fn solver<T: Element, R: 'static>(
     Job::new(n * n * n, move || run(&a, &b).expect("the matrix is well conditioned"))
 }
 
-/// A routine on a uniform matrix, for each of `n^3`.
+/// A routine on a uniform matrix with a real diagonal, for each of `n^3`.
 pub fn on_uniform<T: Element, R: 'static>(
     n: usize,
     layout: Layout,
     run: fn(&Array2<T>) -> multiword::Result<R>,
 ) -> Job {
-    let a = layout.matrix(n, n);
+    let mut a = layout.matrix::<T>(n, n);
+    a.diag_mut().mapv_inplace(|x| T::from_real(x.real_part()));
     Job::new(n * n * n, move || run(&a).expect("the matrix is regular"))
 }
 

@@ -1,21 +1,25 @@
 //! Cholesky factorization.
 
-use super::condition::estimate;
-use super::norm::rough_one_norm;
-use super::prepare::{Columns, Range, Scaled, as_columns, from_columns, solve_scaled};
-use super::{adjoint, divide, divide_by_adjoint, upper, work};
+use super::copy::{indexed, upper};
+use super::determinant::{Determinant, LogDeterminant};
+use super::norm::OneNorm;
+use super::operand::{Columns, Part, as_columns_mut};
+use super::scaling::{Range, Scaled, solve_in_range};
+use super::substitution::{solve_copy, solve_triangle};
 use crate::blas::Diagonal::NonUnit;
-use crate::blas::Triangle::Upper;
-use crate::blas::{self, Factor, halfway};
-use crate::driver::threads;
+use crate::blas::Triangle::Lower;
+use crate::blas::{self, Factor};
 use crate::element::Element;
-use crate::element::SealedReal;
-use crate::element::size::mul_add;
-use crate::error::{Error, Result};
-use ndarray::{Array, Array2, ArrayRef, ArrayView2, ArrayViewMut2, Axis};
-use num_traits::Float;
+use crate::error::Result;
+use crate::lapack::{self, Transpose};
+use crate::shape::require_square;
+use ndarray::{Array, Array2, ArrayRef, ArrayRef2, ArrayView2};
+use std::marker::PhantomData;
+use std::ops::DerefMut;
 
 /// `A = L L^H`, for a symmetric or Hermitian positive definite A.
+///
+/// Its solves go on however near A is to singular, and check nothing. They panic if the shapes do not fit.
 ///
 /// ```
 /// use multiword::{Td, prelude::*};
@@ -23,88 +27,105 @@ use num_traits::Float;
 ///
 /// let cholesky = array![[4, 0], [2, 10]].mapv(Td::from).cholesky()?;
 /// assert_eq!(cholesky.l(), array![[2, 0], [1, 3]].mapv(Td::from));
+/// assert_eq!(cholesky.det(), 36.0);
 /// # Ok::<(), multiword::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Cholesky<T> {
-    /// In its upper triangle, `L^H` of `A / 2^exponent`.
-    packed: Array2<T>,
-    exponent: i32,
-    one_norm: f64,
+pub struct Cholesky<T, M = Array2<T>> {
+    factor: Scaled<M>,
+    norm: OneNorm,
+    element: PhantomData<T>,
 }
 
 impl<T: Element> Cholesky<T> {
     #[track_caller]
     pub(crate) fn new(a: ArrayView2<T>) -> Result<Self> {
-        let Scaled { matrix, exponent } = Scaled::hermitian("cholesky", a, Range::Safe)?;
-        // The same matrix by rows, along which the work runs.
-        let mut packed = matrix.reversed_axes();
-        if T::IS_COMPLEX {
-            packed.mapv_inplace(T::conjugate);
-        }
-        let one_norm = rough_one_norm(packed.view());
-        threads::in_pool(work::<T>(a.dim()), || factor(packed.view_mut(), 0))?;
-        Ok(Self { packed, exponent, one_norm })
+        Self::of(Scaled::hermitian("cholesky", a, Range::Safe)?)
+    }
+}
+
+impl<T: Element, M: DerefMut<Target = ArrayRef2<T>>> Cholesky<T, M> {
+    /// Factors the lower triangle of an array or a mutable view in its own memory, fastest if that is
+    /// stored by columns. The triangle is lost, unless it is not finite or not Hermitian.
+    #[track_caller]
+    pub fn in_place(a: M) -> Result<Self> {
+        require_square("cholesky", a.shape());
+        Self::of(Scaled::in_place(a, Part::Lower, Range::Safe)?)
+    }
+
+    fn of(mut factor: Scaled<M>) -> Result<Self> {
+        let norm = OneNorm::of(factor.matrix.view(), Part::Lower);
+        lapack::cholesky(Lower, &mut factor.matrix)?;
+        Ok(Self { factor, norm, element: PhantomData })
     }
 
     /// The lower triangular factor.
     pub fn l(&self) -> Array2<T> {
-        adjoint(upper(self.packed.view(), self.exponent / 2).view())
+        indexed(upper(self.factor.matrix.t(), self.factor.exponent / 2).t(), |_, _, x| x)
     }
 
-    /// Solves `A x = b`, however near A is to singular. It panics if the shapes do not fit.
+    /// Solves `A x = b`.
     #[track_caller]
     pub fn solve<D: Columns>(&self, b: &ArrayRef<T, D>) -> Array<T, D> {
-        from_columns(solve_scaled(as_columns("solve", self.packed.dim(), b), self.exponent, |b| {
-            self.divide(b)
-        }))
+        solve_copy(self.factor.matrix.dim(), self.factor.exponent, b, |b| self.substitute(b))
     }
 
-    /// An estimate of the condition number in the 1-norm.
+    /// Solves `A x = b`, and writes `x` over `b`.
+    #[track_caller]
+    pub fn solve_in_place<D: Columns>(&self, b: &mut ArrayRef<T, D>) {
+        let mut b = as_columns_mut("solve", self.factor.matrix.dim(), b);
+        solve_in_range(&mut b, self.factor.exponent, |b| self.substitute(b));
+    }
+
+    /// Solves with [`l`](Self::l) alone, or with its transpose or adjoint.
+    #[track_caller]
+    pub fn solve_l<D: Columns>(&self, transpose: Transpose, b: &ArrayRef<T, D>) -> Array<T, D> {
+        solve_triangle(
+            self.factor.matrix.view(),
+            self.factor.exponent / 2,
+            (Lower, transpose, NonUnit),
+            b,
+        )
+    }
+
+    /// The inverse of A, which is exactly Hermitian.
+    pub fn inv(&self) -> Array2<T> {
+        let root = self.solve_l(Transpose::No, &Array2::eye(self.factor.matrix.nrows()));
+        let mut lower = Array2::zeros(root.dim());
+        blas::multiply(
+            T::one(),
+            Factor::adjoint(root.view()),
+            root.view(),
+            T::zero(),
+            lower.view_mut(),
+            Some(Lower),
+        );
+        lower.diag_mut().mapv_inplace(|x| T::from_real(x.real_part()));
+        indexed(lower.view(), |i, j, x| if i >= j { x } else { lower[[j, i]].conjugate() })
+    }
+
+    /// An estimate of the condition number in the 1-norm, as that of [`Lu`](super::Lu::condition).
     pub fn condition(&self) -> f64 {
-        estimate(self.packed.nrows(), self.one_norm, |b| self.divide(b), |b| self.divide(b))
+        self.norm.condition(self.factor.matrix.nrows(), &|_, b| self.substitute(b))
     }
 
-    fn divide(&self, mut b: Array2<T>) -> Array2<T> {
-        divide_by_adjoint(Upper, NonUnit, self.packed.view(), b.view_mut());
-        divide(Upper, NonUnit, self.packed.view(), b.view_mut());
-        b
+    /// The determinant. It overflows or underflows only if the result does.
+    pub fn det(&self) -> T {
+        self.determinant().value()
     }
-}
 
-/// Writes U over the upper triangle of `U^H U`, a block that starts at column `first` of the matrix.
-fn factor<T: Element>(a: ArrayViewMut2<T>, first: usize) -> Result<()> {
-    if a.nrows() <= 8 {
-        return factor_small(a, first);
+    /// The determinant's sign, which is 1, and its logarithm.
+    pub fn ln_det(&self) -> LogDeterminant<T> {
+        self.determinant().logarithm()
     }
-    let half = halfway(a.nrows());
-    let (top, bottom) = a.split_at(Axis(0), half);
-    let ((mut u00, mut u01), (_, mut a11)) =
-        (top.split_at(Axis(1), half), bottom.split_at(Axis(1), half));
-    factor(u00.view_mut(), first)?;
-    divide_by_adjoint(Upper, NonUnit, u00.view(), u01.view_mut());
-    blas::multiply(
-        -T::one(),
-        Factor::adjoint(u01.view()),
-        u01.view(),
-        T::one(),
-        a11.view_mut(),
-        Some(Upper),
-    );
-    factor(a11, first + half)
-}
 
-fn factor_small<T: Element>(mut a: ArrayViewMut2<T>, first: usize) -> Result<()> {
-    for i in 0..a.nrows() {
-        for j in i..a.nrows() {
-            let rest =
-                (0..i).fold(a[[i, j]], |rest, k| mul_add(-a[[k, i]].conjugate(), a[[k, j]], rest));
-            a[[i, j]] = match rest.real_part() {
-                _ if i < j => rest.divide(a[[i, i]]),
-                pivot if pivot.leading_f64() > 0.0 => T::from_real(pivot.sqrt()),
-                _ => return Err(Error::NotPositiveDefinite { column: first + i }),
-            };
-        }
+    fn determinant(&self) -> Determinant<T> {
+        let diagonal = self.factor.matrix.diag();
+        let exponent = i64::from(self.factor.exponent) * diagonal.len() as i64;
+        Determinant::of(diagonal.iter().flat_map(|&root| [root; 2]), exponent)
     }
-    Ok(())
+
+    fn substitute(&self, b: &mut ArrayRef2<T>) {
+        lapack::cholesky_solve(Lower, &self.factor.matrix, b);
+    }
 }

@@ -1,15 +1,16 @@
 //! Eigenvalues and eigenvectors of symmetric and Hermitian matrices.
 
-use super::householder::Orthogonal;
-use super::iteration::ascending;
-use super::prepare::{Range, Scaled, converted, in_range};
-use super::rotations::Rotations;
-use super::{tridiagonal, work};
+use super::copy::{converted, padded};
+use super::operand::in_range;
+use super::scaling::{Range, Scaled};
 use crate::driver::threads;
 use crate::element::Element;
 use crate::element::size::ldexp;
 use crate::error::Result;
-use ndarray::{Array1, Array2, ArrayView2};
+use crate::lapack::qr_iteration::ascending;
+use crate::lapack::rotations::Rotations;
+use crate::lapack::{self, Transpose, factorization_work, tridiagonal};
+use ndarray::{Array1, Array2, ArrayView2, s};
 
 /// `A = V diag(values) V^H`.
 ///
@@ -31,23 +32,24 @@ pub struct Eigh<T: Element> {
 
 #[track_caller]
 pub fn eigh<T: Element>(a: ArrayView2<T>) -> Result<Eigh<T>> {
-    let Eigh { values, vectors } = decompose::<T::Spectral>(a.mapv(T::convert).view())?;
+    let Eigh { values, vectors } =
+        decompose::<T::Spectral>(Scaled::hermitian("eigh", a, Range::Spectral)?)?;
     Ok(Eigh { values: in_range(converted(values))?, vectors: converted(vectors) })
 }
 
-#[track_caller]
-fn decompose<T: Element>(a: ArrayView2<T>) -> Result<Eigh<T>> {
-    let (Scaled { matrix, exponent }, n) =
-        (Scaled::hermitian("eigh", a, Range::Spectral)?, a.nrows());
-    threads::in_pool(work::<T>(a.dim()), || {
-        let ((band, reflections), mut rotations) =
-            (tridiagonal::reduce(matrix), Rotations::kept(n));
+fn decompose<T: Element>(Scaled { mut matrix, exponent }: Scaled<Array2<T>>) -> Result<Eigh<T>> {
+    let n = matrix.nrows();
+    threads::in_pool(factorization_work::<T>((n, n)), || {
+        let ((band, tau), mut rotations) = (tridiagonal::reduce(&mut matrix), Rotations::kept(n));
         let values = band.diagonalise(|block| tridiagonal::sweep(block, &mut rotations))?;
         let order = ascending(&values);
-        let vectors = Orthogonal::of(&reflections).times_padded(
-            n,
-            rotations.into_columns(&order).view(),
-            T::from_real,
+        let mut vectors = padded(rotations.into_columns(&order).view(), n);
+        let under_first = s![n.min(1).., ..];
+        lapack::apply_q(
+            Transpose::No,
+            &matrix.slice(under_first),
+            &tau,
+            &mut vectors.slice_mut(under_first),
         );
         Ok(Eigh { values: in_order(&values, &order, exponent), vectors })
     })
@@ -55,9 +57,10 @@ fn decompose<T: Element>(a: ArrayView2<T>) -> Result<Eigh<T>> {
 
 #[track_caller]
 pub fn eigenvalues<T: Element>(a: ArrayView2<T>) -> Result<Array1<T::Real>> {
-    let Scaled { matrix, exponent } =
-        Scaled::<T::Spectral>::hermitian("eigvalsh", a.mapv(T::convert).view(), Range::Spectral)?;
-    let (band, _) = threads::in_pool(work::<T>(a.dim()), || tridiagonal::reduce(matrix));
+    let Scaled { mut matrix, exponent } =
+        Scaled::<Array2<T::Spectral>>::hermitian("eigvalsh", a, Range::Spectral)?;
+    let (band, _) =
+        threads::in_pool(factorization_work::<T>(a.dim()), || tridiagonal::reduce(&mut matrix));
     let values =
         band.diagonalise(|block| tridiagonal::sweep(block, &mut Rotations::discarded()))?;
     in_range(converted(in_order(&values, &ascending(&values), exponent)))

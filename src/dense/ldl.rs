@@ -1,29 +1,24 @@
-//! The symmetric indefinite factorization, with the pivoting of Bunch and Kaufman.
+//! The symmetric indefinite factorization.
 
-use super::condition::estimate;
-use super::deferred::{Deferred, Structure};
-use super::norm::rough_one_norm;
-use super::prepare::{
-    Columns, Range, Scaled, as_columns, from_columns, in_range, shift_all, solve_scaled,
-};
-use super::{divide, divide_by_adjoint, permuted, swap_rows, unpermuted, work};
-use crate::blas::Diagonal::Unit;
-use crate::blas::Triangle::Lower;
-use crate::blas::{self, divide_all};
-use crate::driver::threads;
+use super::copy::unit_lower;
+use super::determinant::{Determinant, LogDeterminant};
+use super::norm::OneNorm;
+use super::operand::{Columns, Part, as_columns_mut, largest};
+use super::scaling::{Range, Scaled, shift_all, solve_in_range};
+use super::substitution::{solve_copy, solve_triangle};
+use crate::blas::{Diagonal, Triangle};
 use crate::element::Element;
-use crate::element::size::leading_modulus;
 use crate::error::{Error, Result};
-use ndarray::{
-    Array, Array1, Array2, ArrayRef, ArrayRef1, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder, s,
-};
-
-/// `(1 + sqrt(17)) / 8`, which bounds the growth of the entries best.
-const THRESHOLD: f64 = 0.640_388_203_202_207_6;
+use crate::lapack::{self, Transpose};
+use crate::shape::require_square;
+use ndarray::{Array, Array2, ArrayRef, ArrayRef2, ArrayView2};
+use num_traits::Float;
+use std::ops::DerefMut;
 
 /// `P A P^T = L D L^H`, for a symmetric or Hermitian A that need not be definite.
 ///
-/// L is unit lower triangular, and D is block diagonal with blocks of order 1 and 2.
+/// L is unit lower triangular, and D is block diagonal with blocks of order 1 and 2. Its solves go on
+/// however near A is to singular, and check nothing. They panic if the shapes do not fit.
 ///
 /// ```
 /// use multiword::{Dd, prelude::*};
@@ -31,121 +26,66 @@ const THRESHOLD: f64 = 0.640_388_203_202_207_6;
 ///
 /// let ldl = array![[0, 0], [2, 0]].mapv(Dd::from).ldl()?;
 /// assert_eq!(ldl.solve(&array![2, 6].mapv(Dd::from)), array![3, 1].mapv(Dd::from));
+/// assert_eq!((ldl.inertia().positive, ldl.inertia().negative), (1, 1));
 /// # Ok::<(), multiword::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Ldl<T> {
-    l: Array2<T>,
-    /// The diagonal of D of `A / 2^exponent`.
-    diagonal: Array1<T>,
-    /// The entries under it. One that is not zero starts a block of order 2.
-    below: Array1<T>,
-    exponent: i32,
+pub struct Ldl<T, M = Array2<T>> {
+    factors: Scaled<M>,
+    /// D's entries under its diagonal. One that is not zero starts a block of order 2.
+    subdiagonal: Vec<T>,
+    pivots: Vec<usize>,
     order: Vec<usize>,
-    one_norm: f64,
+    norm: OneNorm,
+}
+
+/// How many eigenvalues have each sign. None is zero, since `ldl` refuses a zero pivot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Inertia {
+    /// The eigenvalues above zero.
+    pub positive: usize,
+    /// The eigenvalues below zero.
+    pub negative: usize,
 }
 
 impl<T: Element> Ldl<T> {
     #[track_caller]
     pub(crate) fn new(a: ArrayView2<T>) -> Result<Self> {
-        let Scaled { matrix, exponent } = Scaled::hermitian("ldl", a, Range::Safe)?;
-        let (n, one_norm) = (matrix.nrows(), rough_one_norm(matrix.view()));
-        let (l, diagonal, below) = (Array2::zeros((n, n).f()), Array1::zeros(n), Array1::zeros(n));
-        let mut ldl = Self { l, diagonal, below, exponent, order: (0..n).collect(), one_norm };
-        threads::in_pool(work::<T>((n, n)), || -> Result<()> {
-            let (mut a, mut k) = (Deferred::new(matrix, Structure::Hermitian), 0);
-            while k < n {
-                let columns = ldl.choose_pivot(&mut a, k)?;
-                ldl.eliminate(&mut a, k, &columns);
-                k += columns.len();
-                a.advance(k);
-            }
-            Ok(())
-        })?;
-        ldl.l.diag_mut().fill(T::one());
-        Ok(Self { l: in_range(ldl.l)?, diagonal: in_range(ldl.diagonal)?, ..ldl })
+        Self::of(Scaled::hermitian("ldl", a, Range::Safe)?)
+    }
+}
+
+impl<T: Element, M: DerefMut<Target = ArrayRef2<T>>> Ldl<T, M> {
+    /// Factors the lower triangle of an array or a mutable view in its own memory, fastest if that is
+    /// stored by columns. The triangle is lost, unless it is not finite or not Hermitian.
+    #[track_caller]
+    pub fn in_place(a: M) -> Result<Self> {
+        require_square("ldl", a.shape());
+        Self::of(Scaled::in_place(a, Part::Lower, Range::Safe)?)
     }
 
-    /// Moves the next one or two pivot columns to position `k`, and returns them from row `k` down.
-    fn choose_pivot(&mut self, a: &mut Deferred<T>, k: usize) -> Result<Vec<Array1<T>>> {
-        let first = a.column(k, k);
-        let (corner, (rival, largest)) = (leading_modulus(first[0]), largest_besides(&first, 0));
-        if largest == 0.0 && first[0].real_part() == num_traits::zero() {
-            return Err(Error::Singular { column: self.order[k] });
-        } else if corner >= THRESHOLD * largest || largest == 0.0 {
-            return Ok(vec![first]);
-        }
-        let second = a.column(k, k + rival);
-        let beyond = largest_besides(&second, rival).1;
-        let mut columns = if corner > 0.0 && corner >= THRESHOLD * largest * (largest / beyond) {
-            return Ok(vec![first]);
-        } else if leading_modulus(second[rival]) >= THRESHOLD * beyond.max(largest) {
-            vec![second]
-        } else {
-            vec![first, second]
-        };
-        let place = columns.len() - 1;
-        columns.iter_mut().for_each(|column| column.swap(place, rival));
-        a.swap_rows(k + place, k + rival);
-        a.swap_columns(k + place, k + rival);
-        swap_rows(self.l.slice_mut(s![.., ..k]), k + place, k + rival);
-        self.order.swap(k + place, k + rival);
-        Ok(columns)
-    }
-
-    fn eliminate(&mut self, a: &mut Deferred<T>, k: usize, columns: &[Array1<T>]) {
-        let order = columns.len();
-        let mut multipliers = Array2::zeros((order, columns[0].len() - order));
-        for (i, column) in columns.iter().enumerate() {
-            self.diagonal[k + i] = T::from_real(column[i].real_part());
-            multipliers
-                .row_mut(i)
-                .zip_mut_with(&column.slice(s![order..]), |to, from| *to = from.conjugate());
-        }
-        if order == 2 {
-            self.below[k] = columns[0][1];
-        }
-        self.divide_by_block(k, multipliers.view_mut());
-        multipliers.mapv_inplace(T::conjugate);
-        for (i, (multipliers, column)) in multipliers.outer_iter().zip(columns).enumerate() {
-            self.l.slice_mut(s![k + order.., k + i]).assign(&multipliers);
-            a.subtract(&multipliers, &column.slice(s![order..]));
-        }
-    }
-
-    /// Solves with the block of D that starts at `k`, for as many rows as it has.
-    fn divide_by_block(&self, k: usize, mut rows: ArrayViewMut2<T>) {
-        if rows.nrows() == 1 {
-            return divide_all(self.diagonal[k], &mut rows);
-        }
-        // The entry off the diagonal is the largest, so dividing by it first stays in range.
-        let (below, above) = (self.below[k], self.below[k].conjugate());
-        let (p, q) = (self.diagonal[k].divide(above), self.diagonal[k + 1].divide(below));
-        let (mut first, mut second) = rows.view_mut().split_at(Axis(0), 1);
-        divide_all(above, &mut first);
-        divide_all(below, &mut second);
-        let mixed = ndarray::array![[q, -T::one()], [-T::one(), p]];
-        blas::gemm(
-            T::one().divide(p * q - T::one()),
-            &mixed,
-            &rows.to_owned(),
-            T::zero(),
-            &mut rows,
-        );
+    fn of(mut factors: Scaled<M>) -> Result<Self> {
+        let (n, norm) = (factors.matrix.nrows(), OneNorm::of(factors.matrix.view(), Part::Lower));
+        let (mut subdiagonal, mut pivots) = (vec![T::zero(); n], vec![0; n]);
+        let outcome = lapack::ldl(&mut factors.matrix, &mut subdiagonal, &mut pivots);
+        largest(factors.matrix.view(), Part::Lower).or(Err(Error::Overflow)).and(outcome)?;
+        Ok(Self { factors, subdiagonal, order: lapack::permutation(&pivots, n), pivots, norm })
     }
 
     /// The unit lower triangular factor.
     pub fn l(&self) -> Array2<T> {
-        self.l.clone()
+        unit_lower(self.factors.matrix.view())
     }
 
     /// The block diagonal factor.
     pub fn d(&self) -> Array2<T> {
-        let mut d = Array2::from_diag(&self.diagonal);
-        for k in 1..self.order.len() {
-            (d[[k, k - 1]], d[[k - 1, k]]) = (self.below[k - 1], self.below[k - 1].conjugate());
+        let mut d = Array2::from_diag(&self.factors.matrix.diag());
+        for (k, &below) in self.subdiagonal.iter().enumerate().filter(|(_, below)| !below.is_zero())
+        {
+            (d[[k + 1, k]], d[[k, k + 1]]) = (below, below.conjugate());
         }
-        shift_all(&mut d, self.exponent);
+        shift_all(&mut d, self.factors.exponent);
         d
     }
 
@@ -154,35 +94,70 @@ impl<T: Element> Ldl<T> {
         &self.order
     }
 
-    /// Solves `A x = b`, however near A is to singular. It panics if the shapes do not fit.
+    /// Solves `A x = b`.
     #[track_caller]
     pub fn solve<D: Columns>(&self, b: &ArrayRef<T, D>) -> Array<T, D> {
-        from_columns(solve_scaled(as_columns("solve", self.l.dim(), b), self.exponent, |b| {
-            self.divide(b)
-        }))
+        solve_copy(self.factors.matrix.dim(), self.factors.exponent, b, |b| self.substitute(b))
     }
 
-    /// An estimate of the condition number in the 1-norm.
+    /// Solves `A x = b`, and writes `x` over `b`.
+    #[track_caller]
+    pub fn solve_in_place<D: Columns>(&self, b: &mut ArrayRef<T, D>) {
+        let mut b = as_columns_mut("solve", self.factors.matrix.dim(), b);
+        solve_in_range(&mut b, self.factors.exponent, |b| self.substitute(b));
+    }
+
+    /// Solves with [`l`](Self::l) alone, or with its transpose or adjoint. No rows are permuted.
+    #[track_caller]
+    pub fn solve_l<D: Columns>(&self, transpose: Transpose, b: &ArrayRef<T, D>) -> Array<T, D> {
+        solve_triangle(
+            self.factors.matrix.view(),
+            0,
+            (Triangle::Lower, transpose, Diagonal::Unit),
+            b,
+        )
+    }
+
+    /// The signs of A's eigenvalues, which are those of D's (Sylvester's law). One that is lost in the
+    /// rounding errors may count on either side.
+    pub fn inertia(&self) -> Inertia {
+        let negative = self.signed_pivots().iter().filter(|pivot| pivot.is_sign_negative()).count();
+        Inertia { positive: self.order.len() - negative, negative }
+    }
+
+    /// An estimate of the condition number in the 1-norm, as that of [`Lu`](super::Lu::condition).
     pub fn condition(&self) -> f64 {
-        estimate(self.order.len(), self.one_norm, |b| self.divide(b), |b| self.divide(b))
+        self.norm.condition(self.order.len(), &|_, b| self.substitute(b))
     }
 
-    fn divide(&self, b: Array2<T>) -> Array2<T> {
-        let (mut x, mut k) = (permuted(b.view(), &self.order), 0);
-        divide(Lower, Unit, self.l.view(), x.view_mut());
-        while k < self.order.len() {
-            let end = k + if self.below[k].is_zero() { 1 } else { 2 };
-            self.divide_by_block(k, x.slice_mut(s![k..end, ..]));
-            k = end;
+    /// The determinant. It overflows or underflows only if the result does.
+    pub fn det(&self) -> T {
+        self.determinant().value()
+    }
+
+    /// The determinant's sign and logarithm.
+    pub fn ln_det(&self) -> LogDeterminant<T> {
+        self.determinant().logarithm()
+    }
+
+    fn determinant(&self) -> Determinant<T> {
+        let exponent = i64::from(self.factors.exponent) * self.order.len() as i64;
+        Determinant::of(self.signed_pivots().into_iter().map(T::from_real), exponent)
+    }
+
+    /// A number for each row, with the signs and the product of D's eigenvalues.
+    fn signed_pivots(&self) -> Vec<T::Real> {
+        let mut pivots = Vec::from_iter(self.factors.matrix.diag().iter().map(|x| x.real_part()));
+        for (k, below) in self.subdiagonal.iter().enumerate().filter(|(_, below)| !below.is_zero())
+        {
+            // The pivoting makes the determinant of such a block negative.
+            let size = below.modulus();
+            (pivots[k], pivots[k + 1]) = (size, pivots[k] / size * pivots[k + 1] - size);
         }
-        divide_by_adjoint(Lower, Unit, self.l.view(), x.view_mut());
-        unpermuted(x.view(), &self.order)
+        pivots
     }
-}
 
-/// The place and size of the largest entry other than the one at `skipped`.
-fn largest_besides<T: Element>(x: &ArrayRef1<T>, skipped: usize) -> (usize, f64) {
-    let others =
-        x.iter().map(|&x| leading_modulus(x)).enumerate().filter(|&(index, _)| index != skipped);
-    others.fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best })
+    fn substitute(&self, b: &mut ArrayRef2<T>) {
+        lapack::ldl_solve(&self.factors.matrix, &self.subdiagonal, &self.pivots, b);
+    }
 }

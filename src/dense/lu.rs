@@ -1,24 +1,23 @@
 //! LU factorization with partial pivoting.
 
-use super::condition::estimate;
-use super::norm::rough_one_norm;
-use super::prepare::{Columns, Range, Scaled, as_columns, from_columns, in_range, solve_scaled};
-use super::{divide, divide_by_adjoint, multiply, permuted, swap_rows, unpermuted, upper, work};
-use crate::blas::Diagonal::{NonUnit, Unit};
-use crate::blas::Triangle::{Lower, Upper};
-use crate::blas::{self, add_outer, halfway};
-use crate::driver::threads;
+use super::copy::{copy, unit_lower, upper};
+use super::determinant::{Determinant, LogDeterminant};
+use super::norm::OneNorm;
+use super::operand::{Columns, Part, as_columns_mut, largest};
+use super::scaling::{Range, Scaled, solve_in_range};
+use super::substitution::{solve_copy, solve_triangle};
+use crate::blas::{Diagonal, Triangle};
 use crate::element::Element;
-use crate::element::size::{exponent, ldexp, leading_abs, phase};
 use crate::error::{Error, Result};
+use crate::lapack::{self, Transpose};
 use crate::shape::require_square;
-use ndarray::{Array, Array2, ArrayRef, ArrayView2, ArrayViewMut2, Axis, Order, ShapeBuilder, s};
-use num_traits::{Float, FloatConst};
-
-/// The widest panel that is eliminated a column at a time.
-const PANEL: usize = 16;
+use ndarray::{Array, Array2, ArrayRef, ArrayRef2, ArrayView2, Order};
+use std::marker::PhantomData;
+use std::ops::DerefMut;
 
 /// `P A = L U`, with a unit lower triangular L and an upper triangular U.
+///
+/// Its solves go on however near A is to singular, and check nothing. They panic if the shapes do not fit.
 ///
 /// ```
 /// use multiword::{Dd, prelude::*};
@@ -30,83 +29,59 @@ const PANEL: usize = 16;
 /// # Ok::<(), multiword::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Lu<T> {
-    /// L and U of `A / 2^exponent`.
-    packed: Array2<T>,
-    exponent: i32,
+pub struct Lu<T, M = Array2<T>> {
+    factors: Scaled<M>,
+    pivots: Vec<usize>,
     order: Vec<usize>,
-    is_odd: bool,
-    one_norm: f64,
-}
-
-/// A determinant as `sign * exp(ln_abs)`, which holds it whatever its size.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LogDeterminant<T: Element> {
-    /// 1 or -1, a complex number of modulus 1, or 0 for a singular matrix.
-    pub sign: T,
-    /// The natural logarithm of the absolute value.
-    pub ln_abs: T::Real,
+    norm: OneNorm,
+    element: PhantomData<T>,
 }
 
 impl<T: Element> Lu<T> {
     #[track_caller]
     pub(crate) fn new(a: ArrayView2<T>) -> Result<Self> {
-        require_square("lu", a.shape());
-        Self::of(Scaled::copy(a, Order::RowMajor, Range::Safe)?)
+        Self::in_place(copy(a, Part::Whole, Order::RowMajor))
     }
+}
 
-    pub(super) fn of(Scaled { matrix, exponent }: Scaled<T>) -> Result<Self> {
-        let (n, one_norm) = (matrix.nrows(), rough_one_norm(matrix.view()));
-        let mut lu =
-            Self { packed: matrix, exponent, order: (0..n).collect(), is_odd: false, one_norm };
-        threads::in_pool(work::<T>((n, n)), || lu.factor(0, n))?;
-        Ok(Self { packed: in_range(lu.packed)?, ..lu })
-    }
-
-    /// Factors the columns from `start` to `end`, which earlier columns have already updated.
-    fn factor(&mut self, start: usize, end: usize) -> Result<()> {
-        if end - start <= PANEL {
-            return self.factor_panel(start, end);
-        }
-        let half = halfway(end - start);
-        self.factor(start, start + half)?;
-        let (left, right) = self.packed.slice_mut(s![start.., start..end]).split_at(Axis(1), half);
-        let ((l00, l10), (mut u01, a11)) =
-            (left.view().split_at(Axis(0), half), right.split_at(Axis(0), half));
-        divide(Lower, Unit, l00, u01.view_mut());
-        multiply(-T::one(), l10, u01.view(), T::one(), a11);
-        self.factor(start + half, end)
-    }
-
-    /// Eliminates in a copy whose columns are contiguous.
-    fn factor_panel(&mut self, start: usize, end: usize) -> Result<()> {
-        let mut panel = Array2::zeros((self.packed.nrows() - start, end - start).f());
-        panel.assign(&self.packed.slice(s![start.., start..end]));
-        for j in 0..end - start {
-            let pivot = j + blas::iamax(&panel.slice(s![j.., j])).expect("the matrix is square");
-            if panel[[pivot, j]].is_zero() {
-                return Err(Error::Singular { column: start + j });
-            }
-            swap_rows(panel.view_mut(), j, pivot);
-            swap_rows(self.packed.view_mut(), start + j, start + pivot);
-            self.order.swap(start + j, start + pivot);
-            self.is_odd ^= pivot != j;
-            eliminate(panel.slice_mut(s![j.., j..]));
-        }
-        self.packed.slice_mut(s![start.., start..end]).assign(&panel);
-        Ok(())
+impl<T: Element, M: DerefMut<Target = ArrayRef2<T>>> Lu<T, M> {
+    /// Factors an array or a mutable view in its own memory, fastest if that is stored by rows.
+    /// Its entries are lost, unless one is not finite.
+    ///
+    /// ```
+    /// use multiword::{Dd, dense::Lu};
+    /// use ndarray::array;
+    ///
+    /// let (mut a, mut b) = (array![[0, 2], [4, 1]].mapv(Dd::from), array![2, 9].mapv(Dd::from));
+    /// Lu::in_place(a.view_mut())?.solve_in_place(&mut b);
+    /// assert_eq!(b, array![2, 1].mapv(Dd::from));
+    /// # Ok::<(), multiword::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn in_place(a: M) -> Result<Self> {
+        let n = require_square("lu", a.shape());
+        let (mut factors, mut pivots) =
+            (Scaled::in_place(a, Part::Whole, Range::Safe)?, vec![0; n]);
+        let norm = OneNorm::of(factors.matrix.view(), Part::Whole);
+        let outcome = lapack::lu(&mut factors.matrix, &mut pivots);
+        largest(factors.matrix.view(), Part::Whole).or(Err(Error::Overflow)).and(outcome)?;
+        Ok(Self {
+            factors,
+            order: lapack::permutation(&pivots, n),
+            pivots,
+            norm,
+            element: PhantomData,
+        })
     }
 
     /// The unit lower triangular factor.
     pub fn l(&self) -> Array2<T> {
-        let mut l = upper(self.packed.t(), 0).reversed_axes();
-        l.diag_mut().fill(T::one());
-        l
+        unit_lower(self.factors.matrix.view())
     }
 
     /// The upper triangular factor.
     pub fn u(&self) -> Array2<T> {
-        upper(self.packed.view(), self.exponent)
+        upper(self.factors.matrix.view(), self.factors.exponent)
     }
 
     /// Row `i` of `L U` is row `permutation()[i]` of A.
@@ -114,81 +89,85 @@ impl<T: Element> Lu<T> {
         &self.order
     }
 
-    /// Solves `A x = b`, however near A is to singular. It panics if the shapes do not fit.
+    /// Solves `A x = b`.
     #[track_caller]
     pub fn solve<D: Columns>(&self, b: &ArrayRef<T, D>) -> Array<T, D> {
-        from_columns(solve_scaled(as_columns("solve", self.packed.dim(), b), self.exponent, |b| {
-            self.divide(b.view())
-        }))
+        self.solve_form(Transpose::No, b)
     }
 
-    /// Solves `A^H x = b`, as [`solve`](Self::solve) does.
+    /// Solves `A^T x = b`.
+    #[track_caller]
+    pub fn solve_transpose<D: Columns>(&self, b: &ArrayRef<T, D>) -> Array<T, D> {
+        self.solve_form(Transpose::Yes, b)
+    }
+
+    /// Solves `A^H x = b`.
     #[track_caller]
     pub fn solve_adjoint<D: Columns>(&self, b: &ArrayRef<T, D>) -> Array<T, D> {
-        from_columns(solve_scaled(as_columns("solve", self.packed.dim(), b), self.exponent, |b| {
-            self.divide_by_adjoint(b)
-        }))
+        self.solve_form(Transpose::Adjoint, b)
     }
 
-    fn divide(&self, b: ArrayView2<T>) -> Array2<T> {
-        let mut x = permuted(b, &self.order);
-        divide(Lower, Unit, self.packed.view(), x.view_mut());
-        divide(Upper, NonUnit, self.packed.view(), x.view_mut());
+    /// Solves `A x = b`, and writes `x` over `b`.
+    #[track_caller]
+    pub fn solve_in_place<D: Columns>(&self, b: &mut ArrayRef<T, D>) {
+        let mut b = as_columns_mut("solve", self.factors.matrix.dim(), b);
+        solve_in_range(&mut b, self.factors.exponent, |b| self.substitute(Transpose::No, b));
+    }
+
+    /// Solves with [`l`](Self::l) alone, or with its transpose or adjoint. No rows are permuted.
+    #[track_caller]
+    pub fn solve_l<D: Columns>(&self, transpose: Transpose, b: &ArrayRef<T, D>) -> Array<T, D> {
+        solve_triangle(
+            self.factors.matrix.view(),
+            0,
+            (Triangle::Lower, transpose, Diagonal::Unit),
+            b,
+        )
+    }
+
+    /// Solves with [`u`](Self::u) alone, or with its transpose or adjoint.
+    #[track_caller]
+    pub fn solve_u<D: Columns>(&self, transpose: Transpose, b: &ArrayRef<T, D>) -> Array<T, D> {
+        let Scaled { matrix, exponent } = &self.factors;
+        solve_triangle(matrix.view(), *exponent, (Triangle::Upper, transpose, Diagonal::NonUnit), b)
+    }
+
+    /// The inverse of A.
+    pub fn inv(&self) -> Array2<T> {
+        let mut x = Array2::eye(self.order.len());
+        self.solve_in_place(&mut x);
         x
     }
 
-    fn divide_by_adjoint(&self, mut b: Array2<T>) -> Array2<T> {
-        divide_by_adjoint(Upper, NonUnit, self.packed.view(), b.view_mut());
-        divide_by_adjoint(Lower, Unit, self.packed.view(), b.view_mut());
-        unpermuted(b.view(), &self.order)
-    }
-
-    /// An estimate of the condition number in the 1-norm. It is never too high, and seldom a third too low.
+    /// An estimate of the condition number in the 1-norm. It is seldom a third too low. Past the
+    /// reciprocal of the type's `EPSILON` it says only that no digit is left.
     pub fn condition(&self) -> f64 {
-        estimate(
-            self.order.len(),
-            self.one_norm,
-            |b| self.divide(b.view()),
-            |b| self.divide_by_adjoint(b),
-        )
+        self.norm.condition(self.order.len(), &|transpose, b| self.substitute(transpose, b))
     }
 
     /// The determinant. It overflows or underflows only if the result does.
     pub fn det(&self) -> T {
-        let (significand, exponent) = self.split_determinant();
-        ldexp(significand, exponent)
+        self.determinant().value()
     }
 
     /// The determinant's sign and logarithm.
     pub fn ln_det(&self) -> LogDeterminant<T> {
-        let (significand, exponent) = self.split_determinant();
-        // Near 1 the two terms would cancel.
-        let ln_abs = match exponent {
-            -2..=2 => self.det().modulus().ln(),
-            _ => T::Real::LN_2()
-                .mul_add(T::Real::from_double(exponent.into()), significand.modulus().ln()),
-        };
-        LogDeterminant { sign: phase(significand), ln_abs }
+        self.determinant().logarithm()
     }
 
-    fn split_determinant(&self) -> (T, i32) {
-        let split = |x: T| (ldexp(x, -exponent(leading_abs(x))), exponent(leading_abs(x)));
-        let start = (
-            if self.is_odd { -T::one() } else { T::one() },
-            self.exponent * self.order.len() as i32,
-        );
-        self.packed.diag().fold(start, |(product, total), &pivot| {
-            let (pivot, own) = split(pivot);
-            let (product, carried) = split(product * pivot);
-            (product, total + own + carried)
+    fn determinant(&self) -> Determinant<T> {
+        let exponent = i64::from(self.factors.exponent) * self.order.len() as i64;
+        Determinant::of(self.factors.matrix.diag().iter().copied(), exponent).permuted(&self.order)
+    }
+
+    #[track_caller]
+    fn solve_form<D: Columns>(&self, transpose: Transpose, b: &ArrayRef<T, D>) -> Array<T, D> {
+        solve_copy(self.factors.matrix.dim(), self.factors.exponent, b, |b| {
+            self.substitute(transpose, b)
         })
     }
-}
 
-/// Divides the first column by its first entry, and subtracts its multiples from the other columns.
-fn eliminate<T: Element>(a: ArrayViewMut2<T>) {
-    let (top, rest) = a.split_at(Axis(0), 1);
-    let (mut column, rest) = rest.split_at(Axis(1), 1);
-    blas::divide_all(top[[0, 0]], &mut column);
-    add_outer(column.column(0), top.slice(s![0, 1..]).mapv(|x| -x).view(), rest);
+    fn substitute(&self, transpose: Transpose, b: &mut ArrayRef2<T>) {
+        lapack::lu_solve(transpose, &self.factors.matrix, &self.pivots, b);
+    }
 }

@@ -1,9 +1,11 @@
 //! Matrix norms.
 
+use super::operand::Part;
 use crate::blas;
 use crate::element::Element;
 use crate::element::size::{leading_abs, leading_modulus};
-use ndarray::{Array1, ArrayView1, ArrayView2, Axis};
+use crate::lapack::{Transpose, norm_estimate};
+use ndarray::{Array1, ArrayRef2, ArrayView1, ArrayView2, Zip, s};
 use num_traits::{Float, Zero};
 
 /// A norm of a matrix. The 2-norm is the first of its singular values.
@@ -37,12 +39,39 @@ pub fn norm<T: Element>(a: ArrayView2<T>, norm: Norm) -> T::Real {
     }
 }
 
-/// The 1-norm of a finite matrix, to a few digits.
-pub fn rough_one_norm<T: Element>(a: ArrayView2<T>) -> f64 {
-    let sums = if a.is_standard_layout() {
-        a.fold_axis(Axis(0), 0.0, |sum, &x| sum + leading_modulus(x))
-    } else {
-        a.map_axis(Axis(0), |column| column.fold(0.0, |sum, &x| sum + leading_modulus(x)))
-    };
-    sums.fold(0.0, |largest, &sum| sum.max(largest))
+/// The 1-norm of a finite matrix to about 16 digits, kept to estimate a condition number by.
+#[derive(Clone, Copy, Debug)]
+pub struct OneNorm(f64);
+
+impl OneNorm {
+    pub fn of<T: Element>(a: ArrayView2<T>, part: Part) -> Self {
+        let mut sums = vec![0.0; a.ncols()];
+        if part == Part::Lower {
+            for j in 0..a.ncols() {
+                let (sum, later) = sums[j..].split_first_mut().expect("j is a column");
+                let mut own = *sum + leading_modulus(a[[j, j]]);
+                for (mirrored, &x) in later.iter_mut().zip(a.slice(s![j + 1.., j])) {
+                    *mirrored += leading_modulus(x);
+                    own += leading_modulus(x);
+                }
+                *sum = own;
+            }
+        } else {
+            for row in a.outer_iter() {
+                Zip::from(&mut sums).and(row).for_each(|sum, &x| *sum += leading_modulus(x));
+            }
+        }
+        Self(sums.into_iter().fold(0.0, f64::max).min(f64::MAX))
+    }
+
+    /// An estimate of the condition number, given a way to solve with the matrix and its adjoint.
+    pub fn condition<T: Element>(
+        self,
+        n: usize,
+        solve: &dyn Fn(Transpose, &mut ArrayRef2<T>),
+    ) -> f64 {
+        // Probes no larger than the matrix, nor than 1, overflow only if the result does.
+        let scale = self.0.min(1.0);
+        (norm_estimate::one_norm(n, scale, solve) * (self.0 / scale)).max(1.0)
+    }
 }

@@ -1,8 +1,9 @@
 //! Iterative refinement: factor in a cheap type, and correct with residuals in a wide one.
 
-use super::prepare::{Columns, as_columns, from_columns, solve_scaled};
+use super::Lu;
+use super::operand::{Columns, as_columns, from_columns};
 use super::solve::{Equilibration, LAST_DIGIT, trusted_factors};
-use super::{Lu, multiply};
+use super::substitution::solve_copy;
 use crate::blas;
 use crate::element::Element;
 use crate::element::size::{epsilon, leading_abs};
@@ -86,8 +87,8 @@ impl<W: Element> System<W> {
         let (mut x, mut residual, mut last_change) =
             (Array2::zeros(self.b.dim()), self.b.clone(), f64::INFINITY);
         loop {
-            let correction = solve_scaled(residual.view(), 0, |residual| {
-                lu.solve(&residual.mapv(W::convert)).mapv(F::convert)
+            let correction = solve_copy(self.a.dim(), 0, &residual, |residual| {
+                residual.assign(&lu.solve(&residual.mapv(W::convert)).mapv(F::convert));
             });
             blas::axpy(W::one(), &correction, &mut x);
             if Zip::from(&correction)
@@ -97,7 +98,7 @@ impl<W: Element> System<W> {
                 return Some(x);
             }
             residual.assign(&self.b);
-            multiply(-W::one(), self.a.view(), x.view(), W::one(), residual.view_mut());
+            blas::gemm(-W::one(), &self.a, &x, W::one(), &mut residual);
             let change = worst_ratio(&correction, &x);
             let is_falling = change < last_change / 4.0 && change > epsilon::<W>();
             if !is_falling {

@@ -1,7 +1,7 @@
 //! The one-call routines, which scale a matrix's rows and columns and refuse if no digit is left.
 
-use super::prepare::{
-    Columns, Scaled, as_columns, check_right_hand_side, from_columns, in_range, largest,
+use super::operand::{
+    Columns, Part, as_columns, check_right_hand_side, from_columns, in_range, largest,
 };
 use super::{LogDeterminant, Lu};
 use crate::element::Element;
@@ -49,7 +49,7 @@ fn rescaled<S: Element, T: Element>(
 
 impl Equilibration {
     pub fn of<T: Element>(a: ArrayView2<T>) -> Result<Self> {
-        largest(a)?;
+        largest(a, Part::Whole)?;
         let rows: Vec<i32> = a
             .outer_iter()
             .map(|row| exponent(row.fold(0.0, |size, &x| leading_abs(x).max(size))))
@@ -77,7 +77,7 @@ impl Equilibration {
 
 /// The factors of an equilibrated matrix, if its condition number is `margin` times short of using up the type.
 pub fn trusted_factors<T: Element>(matrix: Array2<T>, margin: f64) -> Result<Lu<T>> {
-    let lu = Lu::of(Scaled { matrix, exponent: 0 })?;
+    let lu = Lu::in_place(matrix)?;
     let condition = lu.condition();
     if condition * epsilon::<T>() * margin < 1.0 {
         Ok(lu)

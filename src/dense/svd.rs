@@ -1,15 +1,16 @@
 //! The singular value decomposition.
 
+use super::copy::{adjoint, converted, copy, padded, upper};
 use super::eigen::in_order;
-use super::householder::Orthogonal;
-use super::iteration::{Band, ascending};
-use super::prepare::{Range, Scaled, converted, in_range, largest};
-use super::rotations::Rotations;
-use super::{Qr, adjoint, bidiagonal, work};
+use super::operand::{Part, in_range, largest};
+use super::scaling::{Range, Scaled};
 use crate::driver::threads;
 use crate::element::{Element, Real};
 use crate::error::Result;
-use ndarray::{Array1, Array2, ArrayView2, Order};
+use crate::lapack::qr_iteration::{Band, ascending};
+use crate::lapack::rotations::Rotations;
+use crate::lapack::{self, Transpose, bidiagonal, factorization_work};
+use ndarray::{Array1, Array2, ArrayView2, Order, s};
 use num_traits::Float;
 
 /// `A = U diag(s) V^H`, thin: for an `m` by `n` matrix there are as many values as the smaller of the two.
@@ -32,17 +33,30 @@ pub struct Svd<T: Element> {
     pub vt: Array2<T>,
 }
 
-/// The matrix to reduce: `a` or its transpose, whichever is tall, or just the R of a very tall one, with its Q.
-fn tall<T: Element>(a: ArrayView2<T>) -> Result<(Scaled<T>, Orthogonal<T>)> {
-    largest(a)?;
-    let a = if a.nrows() < a.ncols() { a.reversed_axes() } else { a };
-    let scaled = Scaled::copy(a, Order::ColumnMajor, Range::Spectral)?;
-    if 2 * a.nrows() <= 3 * a.ncols() {
-        return Ok((scaled, Orthogonal(Vec::new())));
+/// The matrix to reduce: `a` or its transpose, whichever is tall, or just the R of a very tall one.
+struct Tall<T> {
+    scaled: Scaled<Array2<T>>,
+    /// The factors and `tau` of that first QR factorization.
+    outer: Option<(Array2<T>, Vec<T>)>,
+}
+
+impl<T: Element> Tall<T> {
+    fn of<S: Element>(a: ArrayView2<S>) -> Result<Self> {
+        largest(a, Part::Whole)?;
+        let a = if a.nrows() < a.ncols() { a.reversed_axes() } else { a };
+        let mut scaled = Scaled::copy(a, Order::ColumnMajor, Range::Spectral)?;
+        if 2 * a.nrows() <= 3 * a.ncols() {
+            return Ok(Self { scaled, outer: None });
+        }
+        let mut tau = vec![T::zero(); a.ncols()];
+        lapack::qr(&mut scaled.matrix, &mut tau);
+        let r = copy(
+            upper(scaled.matrix.slice(s![..a.ncols(), ..]), 0).view(),
+            Part::Whole,
+            Order::ColumnMajor,
+        );
+        Ok(Self { outer: Some((std::mem::replace(&mut scaled.matrix, r), tau)), scaled })
     }
-    let (exponent, qr) = (scaled.exponent, Qr::of(scaled));
-    let matrix = qr.r.t().as_standard_layout().into_owned().reversed_axes();
-    Ok((Scaled { matrix, exponent }, qr.q))
 }
 
 /// The signed values on the final diagonal, the singular values, and the order that relates them.
@@ -58,42 +72,50 @@ fn diagonalise<R: Real>(
 }
 
 pub fn svd<T: Element>(a: ArrayView2<T>) -> Result<Svd<T>> {
-    let Svd { u, s, vt } = decompose::<T::Spectral>(a.mapv(T::convert).view())?;
-    Ok(Svd { u: converted(u), s: in_range(converted(s))?, vt: converted(vt) })
+    let Svd { u, s, vt } = threads::in_pool(factorization_work::<T>(a.dim()), || {
+        decompose::<T::Spectral>(Tall::of(a)?)
+    })?;
+    let turned = |x: Array2<T::Spectral>| copy(x.t(), Part::Whole, Order::RowMajor);
+    let (u, vt) =
+        if a.nrows() < a.ncols() { (turned(vt), turned(u)) } else { (converted(u), converted(vt)) };
+    Ok(Svd { u, s: in_range(converted(s))?, vt })
 }
 
-fn decompose<T: Element>(a: ArrayView2<T>) -> Result<Svd<T>> {
-    threads::in_pool(work::<T>(a.dim()), || {
-        let (Scaled { matrix, exponent }, outer) = tall(a)?;
-        let (m, n) = matrix.dim();
-        let ((band, [q, p]), mut rotations) =
-            (bidiagonal::reduce(matrix), [Rotations::kept(n), Rotations::kept(n)]);
-        let (signed, s, order) = diagonalise(band, exponent, &mut rotations)?;
-        let [left, mut right] = rotations.map(|rotations| rotations.into_columns(&order));
-        for (mut column, _) in right
-            .columns_mut()
-            .into_iter()
-            .zip(&order)
-            .filter(|&(_, &index)| signed[index].is_sign_negative())
-        {
+fn decompose<T: Element>(
+    Tall { scaled: Scaled { mut matrix, exponent }, outer }: Tall<T>,
+) -> Result<Svd<T>> {
+    let (m, n) = matrix.dim();
+    let ((band, [q, p]), mut rotations) =
+        (bidiagonal::reduce(&mut matrix), [Rotations::kept(n), Rotations::kept(n)]);
+    let (signed, s, order) = diagonalise(band, exponent, &mut rotations)?;
+    let [left, mut right] = rotations.map(|rotations| rotations.into_columns(&order));
+    for (mut column, &index) in right.columns_mut().into_iter().zip(&order) {
+        if signed[index].is_sign_negative() {
             column.mapv_inplace(|x| -x);
         }
-        let u = Orthogonal::of(&q).times_padded(m, left.view(), T::from_real);
-        let u = outer.times_padded(a.nrows().max(a.ncols()), u.view(), |x| x);
-        let vt = adjoint(Orthogonal::of(&p).times_padded(n, right.view(), T::from_real).view());
-        let turned = |x: Array2<T>| x.t().as_standard_layout().into_owned();
-        Ok(if a.nrows() < a.ncols() {
-            Svd { u: turned(vt), s, vt: turned(u) }
-        } else {
-            Svd { u, s, vt }
-        })
-    })
+    }
+    let (mut u, mut v) = (padded(left.view(), m), padded(right.view(), n));
+    lapack::apply_q(Transpose::No, &matrix, &q, &mut u);
+    if let Some((factors, tau)) = outer {
+        u = padded(u.view(), factors.nrows());
+        lapack::apply_q(Transpose::No, &factors, &tau, &mut u);
+    }
+    let under_first = s![n.min(1).., ..];
+    lapack::apply_q(
+        Transpose::No,
+        &matrix.t().slice(under_first),
+        &p,
+        &mut v.slice_mut(under_first),
+    );
+    Ok(Svd { u, s, vt: adjoint(v.view()) })
 }
 
 pub fn singular_values<T: Element>(a: ArrayView2<T>) -> Result<Array1<T::Real>> {
-    threads::in_pool(work::<T>(a.dim()), || {
-        let (Scaled { matrix, exponent }, _) = tall::<T::Spectral>(a.mapv(T::convert).view())?;
+    threads::in_pool(factorization_work::<T>(a.dim()), || {
+        let Scaled { mut matrix, exponent } = Tall::<T::Spectral>::of(a)?.scaled;
         let mut rotations = [Rotations::discarded(), Rotations::discarded()];
-        in_range(converted(diagonalise(bidiagonal::reduce(matrix).0, exponent, &mut rotations)?.1))
+        in_range(converted(
+            diagonalise(bidiagonal::reduce(&mut matrix).0, exponent, &mut rotations)?.1,
+        ))
     })
 }

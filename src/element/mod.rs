@@ -113,8 +113,8 @@ pub trait Real:
 }
 
 pub trait Sealed: Entry {
-    /// This type, or `Dd` for three or four `f32` words, whose range is under three times their
-    /// precision: too little for the products of small sines in a QR iteration.
+    /// The narrowest type of `f64` words that is at least as precise. The range of `f32` words is too
+    /// little for the products of small sines in a QR iteration, and for badly scaled systems.
     type Spectral: Element;
 
     fn routines() -> &'static Routines<Self>;

@@ -125,9 +125,9 @@ macro_rules! elements {
 }
 
 elements! {
-    f32: 1 words, spectral f32, cost 1, map::map_floats, Fast::Library, |x| x.into(), Qd::into;
+    f32: 1 words, spectral f64, cost 1, map::map_floats, Fast::Library, |x| x.into(), Qd::into;
     f64: 1 words, spectral f64, cost 2, map::map_floats, Fast::Library, |x| x, Qd::into;
-    Ds: 2 words, spectral Ds, cost 6, map::map_singles::<2, 2>, Fast::Biased(tile::sums::<Biased, Ds, Ds, 2, 2>), |x| x.0[0].into(), Qd::cast;
+    Ds: 2 words, spectral Dd, cost 6, map::map_singles::<2, 2>, Fast::Biased(tile::sums::<Biased, Ds, Ds, 2, 2>), |x| x.0[0].into(), Qd::cast;
     Ts: 3 words, spectral Dd, cost 20, map::map_singles::<3, 3>, Fast::Widened(widened::sums, 96, 96), |x| x.0[0].into(), Qd::cast;
     Qs: 4 words, spectral Dd, cost 45, map::map_singles::<4, 3>, Fast::Widened(widened::sums, 40, 20), |x| x.0[0].into(), Qd::cast;
     Dd: 2 words, spectral Dd, cost 12, map::map_doubles::<2, 3>, Fast::Biased(tile::sums::<Biased, Dd, Dd, 2, 2>), |x| x.0[0], Qd::cast;

@@ -10,11 +10,11 @@ use ndarray::{Array, Array1, Array2, ArrayRef, ArrayRef2};
 /// Solvers and factorizations, for real and complex matrices.
 ///
 /// A right-hand side is a vector, or a matrix of them side by side. An entry that is NaN or infinite
-/// is an `Err` that says where it is.
+/// is an `Err` that says where it is. The trait is sealed.
 ///
 /// # Panics
 /// If the shapes do not fit, or a matrix that must be square is not.
-pub trait Linalg<T: Element> {
+pub trait Linalg<T: Element>: Sealed {
     /// Solves `A x = b` by LU factorization, after scaling the rows and columns.
     ///
     /// It fails if the condition number leaves no digit. [`lu`](Self::lu) goes on regardless.
@@ -85,6 +85,9 @@ pub trait Linalg<T: Element> {
     /// The values of [`svd`](Self::svd), without the vectors.
     fn singular_values(&self) -> Result<Array1<T::Real>>;
 }
+
+pub trait Sealed {}
+impl<T> Sealed for ArrayRef2<T> {}
 
 impl<T: Element> Linalg<T> for ArrayRef2<T> {
     #[track_caller]

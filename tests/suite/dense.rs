@@ -1,97 +1,12 @@
 //! The dense solvers, by LAPACK's scaled residuals on matrices of set condition.
 
+use crate::support::matrices::*;
 use crate::support::*;
 use multiword::dense::Norm;
 use multiword::prelude::*;
-use multiword::{Dd, Element, Error, Qd, Td};
-use ndarray::{Array1, Array2, ArrayRef2, Axis, array, s};
-use num_complex::Complex;
-use num_traits::{Float, One, ToPrimitive, Zero};
-
-/// LAPACK's threshold for a residual in units of size, dimension and `epsilon`.
-const THRESHOLD: f64 = 30.0;
-
-macro_rules! for_elements {
-    ($($name:ident),*) => {$(
-        for_types!($name: double = f64, dd = super::Dd, qd = super::Qd, qs = multiword::Qs, complex_dd = super::Complex<super::Dd>);
-    )*};
-}
-
-fn epsilon<T: Checked>() -> f64 {
-    T::Real::epsilon().to_f64().unwrap()
-}
-
-fn norm<T: Checked>(a: &ArrayRef2<T>) -> f64 {
-    a.matrix_norm(Norm::Frobenius).to_f64().unwrap()
-}
-
-#[track_caller]
-fn assert_near<T: Checked>(found: &ArrayRef2<T>, expected: &ArrayRef2<T>, scale: f64, what: &str) {
-    assert_eq!(found.dim(), expected.dim(), "{what}");
-    let (error, dimension) = (norm(&(found - expected)), found.nrows().max(found.ncols()) as f64);
-    assert!(
-        error <= THRESHOLD * dimension.sqrt() * scale * epsilon::<T>(),
-        "{what} {:?}: {}",
-        found.dim(),
-        error / scale / epsilon::<T>()
-    );
-    assert!(found.iter().all(|x| x.real_part().is_normalised()));
-}
-
-#[track_caller]
-fn assert_orthonormal<T: Checked>(q: &ArrayRef2<T>) {
-    assert_near(
-        &adjoint(q).matmul(q),
-        &Array2::eye(q.ncols()),
-        (q.ncols() as f64).sqrt(),
-        "orthogonality",
-    );
-}
-
-/// A product of reflections, made without the code under test.
-pub fn orthogonal<T: Checked>(rng: &mut Rng, n: usize) -> Array2<T> {
-    (0..3.min(n)).fold(Array2::eye(n), |q, _| {
-        let v = random::<T, _>(rng, (n, 1));
-        let factor = number::<T>(2).divide(adjoint(&v).matmul(&v)[[0, 0]]);
-        &q - &q.matmul(&v).matmul(&adjoint(&v)).mapv(|x| x * factor)
-    })
-}
-
-/// Falling geometrically from 1 to `2^-bits`.
-fn spectrum<R: Tested>(n: usize, bits: i32) -> Vec<R> {
-    (0..n).map(|i| number((-f64::from(bits) * i as f64 / (n.max(2) - 1) as f64).exp2())).collect()
-}
-
-fn with_singular_values<T: Checked>(
-    rng: &mut Rng,
-    (m, n): (usize, usize),
-    values: &[T::Real],
-) -> Array2<T> {
-    let middle =
-        Array2::from_shape_fn(
-            (m, n),
-            |(i, j)| if i == j { T::from_real(values[i]) } else { T::zero() },
-        );
-    orthogonal(rng, m).matmul(&middle).matmul(&orthogonal(rng, n))
-}
-
-pub fn with_eigenvalues<T: Checked>(rng: &mut Rng, values: &[T::Real]) -> Array2<T> {
-    let q = orthogonal::<T>(rng, values.len());
-    let a = q.matmul(&diagonal(values)).matmul(&adjoint(&q));
-    (&a + &adjoint(&a)).mapv(|x| x * number(0.5))
-}
-
-fn diagonal<T: Checked>(values: &[T::Real]) -> Array2<T> {
-    Array2::from_diag(&Array1::from_iter(values.iter().map(|&x| T::from_real(x))))
-}
-
-fn lower_only<T: Checked>(a: &Array2<T>) -> Array2<T> {
-    Array2::from_shape_fn(a.dim(), |(i, j)| if j <= i { a[[i, j]] } else { number(f64::NAN) })
-}
-
-fn matrix<T: Element, const M: usize, const N: usize>(rows: [[f64; N]; M]) -> Array2<T> {
-    ndarray::arr2(&rows).mapv(number)
-}
+use multiword::{Dd, Error, Qd, Td};
+use ndarray::{Array1, Array2, Axis, array, s};
+use num_traits::{Float, ToPrimitive, Zero};
 
 fn square_systems<T: Checked>() {
     let rng = &mut Rng::with_seed(1);
@@ -161,21 +76,6 @@ fn square_systems<T: Checked>() {
     }
 }
 
-const SHAPES: [(usize, usize); 12] = [
-    (0, 3),
-    (3, 0),
-    (1, 1),
-    (1, 4),
-    (4, 1),
-    (2, 2),
-    (7, 5),
-    (5, 9),
-    (40, 12),
-    (35, 35),
-    (20, 70),
-    (170, 165),
-];
-
 fn qr_and_least_squares<T: Checked>() {
     let rng = &mut Rng::with_seed(2);
     for (m, n) in SHAPES {
@@ -213,71 +113,8 @@ fn qr_and_least_squares<T: Checked>() {
     }
 }
 
-#[track_caller]
-fn check_eigh<T: Checked>(a: &Array2<T>, expected: &[T::Real]) {
-    let (eigh, mut expected) = (lower_only(a).eigh().unwrap(), expected.to_vec());
-    expected.sort_by(|x, y| x.partial_cmp(y).unwrap());
-    let values = diagonal::<T>(eigh.values.as_slice().unwrap());
-    assert_orthonormal(&eigh.vectors);
-    assert_near(&a.matmul(&eigh.vectors), &eigh.vectors.matmul(&values), norm(a), "eigenvectors");
-    assert_near(&values, &diagonal(&expected), norm(a), "eigenvalues");
-    assert!(eigh.values.iter().is_sorted() && eigh.values == a.eigvalsh().unwrap());
-}
-
-#[track_caller]
-fn check_svd<T: Checked>(a: &Array2<T>, expected: &[T::Real]) {
-    let (svd, mut expected) = (a.svd().unwrap(), expected.to_vec());
-    expected.sort_by(|x, y| y.partial_cmp(x).unwrap());
-    let values = diagonal::<T>(svd.s.as_slice().unwrap());
-    assert_orthonormal(&svd.u);
-    assert_orthonormal(&adjoint(&svd.vt));
-    assert_near(&svd.u.matmul(&values).matmul(&svd.vt), a, norm(a), "svd");
-    assert_near(&values, &diagonal(&expected), norm(a), "singular values");
-    assert!(
-        svd.s.iter().rev().is_sorted()
-            && svd.s.iter().all(|s| s.is_sign_positive())
-            && svd.s == a.singular_values().unwrap()
-    );
-}
-
-fn spectra<T: Checked>() {
-    let rng = &mut Rng::with_seed(3);
-    for (m, n) in SHAPES {
-        let k = m.min(n);
-        let clustered =
-            (0..k).map(|i| T::Real::one() + T::Real::epsilon() * number((i * i) as f64)).collect();
-        let repeated = (0..k).map(|i| number((i % 3) as f64)).collect();
-        for values in [spectrum(k, 4), spectrum(k, <T::Real>::BITS + 20), clustered, repeated] {
-            check_svd(&with_singular_values::<T>(rng, (m, n), &values), &values);
-            let signed: Vec<_> =
-                values.iter().map(|&x| if rng.u8(..4) == 0 { -x } else { x }).collect();
-            check_eigh(&with_eigenvalues::<T>(rng, &signed), &signed);
-        }
-    }
-}
-
-fn spectra_of_awkward_bands<T: Checked>() {
-    let rng = &mut Rng::with_seed(4);
-    for _ in 0..400 {
-        let (n, spread) =
-            (rng.usize(2..9), [1, <T::Real>::BITS, -<T::Real>::BOTTOM][rng.usize(..3)]);
-        let mut entry =
-            || T::from_real(Tested::two_to(-rng.i32(0..spread))) * number(rng.i8(-2..3));
-        let mut a =
-            Array2::from_shape_fn(
-                (n, n),
-                |(i, j)| if j == i || j == i + 1 { entry() } else { T::zero() },
-            );
-        a[[n / 2, n / 2]] += T::one();
-        check_svd(&a, a.singular_values().unwrap().as_slice().unwrap());
-        let symmetric = &a + &a.t();
-        check_eigh(&symmetric, symmetric.eigvalsh().unwrap().as_slice().unwrap());
-    }
-}
-
 fn faults_of_other_libraries<T: Checked>() {
     let two_to = |exponent| T::from_real(Tested::two_to(exponent));
-    let reals = |values: &[i32]| values.iter().map(|&x| number(x)).collect::<Vec<T::Real>>();
     let (top, bottom) = (<T::Real>::TOP, <T::Real>::BOTTOM);
     let tiny = two_to(bottom + 10);
     let lu = array![[tiny, T::zero()], [tiny, T::one()]].lu().unwrap();
@@ -300,26 +137,6 @@ fn faults_of_other_libraries<T: Checked>() {
         assert_eq!(qr.r()[[0, 0]], scale * number(-5));
         assert_orthonormal(&qr.q());
     }
-    check_svd::<T>(
-        &matrix([
-            [2.0, 0.0, 0.0, 0.0],
-            [0.0, 5.0, 3.0, 0.0],
-            [0.0, 3.0, 5.0, 0.0],
-            [0.0, 0.0, 0.0, -2.0],
-        ]),
-        &reals(&[8, 2, 2, 2]),
-    );
-    let mut nearly_zero = matrix([[3.0, 0.0, 0.0], [0.0, 0.0, 4.0], [0.0; 3]]);
-    nearly_zero[[1, 1]] = two_to(bottom + 4);
-    check_svd(&nearly_zero, &reals(&[4, 3, 0]));
-    check_svd::<T>(&Array2::ones((4, 9)), &reals(&[6, 0, 0, 0]));
-    check_svd::<T>(&matrix([[3.0, 4.0]]), &reals(&[5]));
-    check_eigh::<T>(
-        &Array2::from_shape_fn((10, 10), |(i, j)| number((i == 0) != (j == 0))),
-        &reals(&[-3, 0, 0, 0, 0, 0, 0, 0, 0, 3]),
-    );
-    let coupled = array![[number(4), two_to(-70)], [two_to(-70), T::one()]];
-    check_eigh(&coupled, coupled.eigvalsh().unwrap().as_slice().unwrap());
 }
 
 fn bad_input<T: Checked>() {
@@ -412,8 +229,6 @@ fn any_scale<T: Checked>() {
 for_elements!(
     square_systems,
     qr_and_least_squares,
-    spectra,
-    spectra_of_awkward_bands,
     faults_of_other_libraries,
     bad_input,
     any_scale

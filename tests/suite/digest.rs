@@ -86,13 +86,14 @@ fn linear_algebra<T: Checked>(digest: &mut Digest, rng: &mut Rng) {
 
     digest.add("solve", &a.solve(&y).unwrap());
     digest.add("ln_det", &[a.ln_det().unwrap().ln_abs]);
-    digest.add("cholesky", &a.cholesky().unwrap().solve(&y));
-    digest.add("ldl", &c.ldl().unwrap().solve(&y));
+    digest.add("cholesky", &(&a + &adjoint(&a)).cholesky().unwrap().solve(&y));
+    let hermitian = &c + &adjoint(&c);
+    digest.add("ldl", &hermitian.ldl().unwrap().solve(&y));
     digest.add("qr", &c.qr().unwrap().q());
     let small = c.slice(s![..37, ..37]);
     digest.add("inv", &small.inv().unwrap());
     digest.add("lstsq", &c.slice(s![.., ..37]).lstsq(&y).unwrap());
-    digest.add("eigh", &small.eigh().unwrap().vectors);
+    digest.add("eigh", &hermitian.slice(s![..37, ..37]).eigh().unwrap().vectors);
     digest.add("svd", &small.svd().unwrap().u);
 
     let mut band = sprs::TriMat::new((n, n));

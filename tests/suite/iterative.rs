@@ -1,6 +1,7 @@
 //! The Krylov methods.
 
 use crate::sparse::compressed;
+use crate::support::matrices::with_eigenvalues;
 use crate::support::sums;
 use crate::support::*;
 use multiword::iterative::{

@@ -16,5 +16,6 @@ mod market;
 mod networks;
 mod scalar;
 mod sparse;
+mod spectra;
 mod text;
 mod vector;

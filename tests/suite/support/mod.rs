@@ -2,6 +2,7 @@
 
 mod exact;
 pub mod functions;
+pub mod matrices;
 pub mod sums;
 
 pub use exact::Exact;
@@ -44,6 +45,13 @@ macro_rules! for_six {
         for_types!($name: dd = multiword::Dd, td = multiword::Td, qd = multiword::Qd,
             ds = multiword::Ds, ts = multiword::Ts, qs = multiword::Qs $(, $label = $type)*);
     };
+}
+
+/// Makes tests of functions `<T>` for a sample of the element types.
+macro_rules! for_elements {
+    ($($name:ident),*) => {$(
+        for_types!($name: double = f64, dd = multiword::Dd, qd = multiword::Qd, qs = multiword::Qs, complex_dd = num_complex::Complex<multiword::Dd>);
+    )*};
 }
 
 /// A real type, seen through its words.

@@ -5,9 +5,10 @@ use crate::element::size::{epsilon, leading_abs};
 use crate::error::{Error, Result};
 
 /// A diagonal, and the entries beside it.
+#[derive(Default)]
 pub struct Band<R> {
     pub diagonal: Vec<R>,
-    pub beside: Vec<R>,
+    pub off_diagonal: Vec<R>,
 }
 
 /// A block of a [`Band`] with no negligible entry beside its diagonal.
@@ -27,13 +28,15 @@ impl<R: Real> Band<R> {
         let floor = R::min_positive_value().leading_f64() / epsilon::<R>();
         let (mut end, mut stalled) = (self.diagonal.len(), 0);
         while end > 1 {
-            let first =
-                self.beside[..end - 1].iter().rposition(|e| e.is_zero()).map_or(0, |zero| zero + 1);
+            let first = self.off_diagonal[..end - 1]
+                .iter()
+                .rposition(|e| e.is_zero())
+                .map_or(0, |zero| zero + 1);
             if first == end - 1 {
                 (end, stalled) = (end - 1, 0);
                 continue;
             }
-            let (d, e) = (&mut self.diagonal[first..end], &mut self.beside[first..end - 1]);
+            let (d, e) = (&mut self.diagonal[first..end], &mut self.off_diagonal[first..end - 1]);
             // Relative to the block, so that a cluster at zero converges. Entries at the level of
             // the shift's own rounding may never fall further, so a stalled block gets a little more.
             let largest = d.iter().chain(&*e).fold(0.0, |largest, &x| leading_abs(x).max(largest));

@@ -5,7 +5,7 @@ use crate::blas;
 use crate::blas::Givens;
 use crate::element::Real;
 use crate::element::block_sizes;
-use crate::element::size::{epsilon, leading_abs};
+use crate::element::size::{exponent, ldexp, leading_abs};
 use ndarray::{Array2, ArrayViewMut2, Axis, s};
 
 /// Sweeps in a batch.
@@ -13,15 +13,13 @@ const SWEEPS: usize = 32;
 
 /// The rotation `(c, s)` that turns `(x, y)` into `(r, 0)`, and `r`.
 pub fn givens<R: Real>(x: R, y: R) -> (R, R, R) {
-    let size = leading_abs(x).max(leading_abs(y));
-    let is_moderate = size * size > R::min_positive_value().leading_f64() / epsilon::<R>()
-        && 4.0 * size * size < R::max_value().leading_f64();
-    if !is_moderate || y.is_zero() {
-        let blas::Rotation { c, s, r } = blas::rotg(x, y);
-        return (c, s, r);
+    if y.is_zero() {
+        return (R::one(), R::zero(), x);
     }
-    let r = x.mul_add(x, y * y).sqrt();
-    (x / r, y / r, r)
+    let scale = exponent(leading_abs(x).max(leading_abs(y)));
+    let (x, y) = (ldexp(x, -scale), ldexp(y, -scale));
+    let r = x.mul_add(x, y * y).sqrt().copysign(x);
+    (x / r, y / r, ldexp(r, scale))
 }
 
 /// The product of the rotations so far, if it is wanted.
@@ -81,6 +79,7 @@ impl<R: Real> Rotations<R> {
                 let mut gathered = Array2::eye(end - top);
                 rotate(turns, top, gathered.view_mut());
                 multiply(
+                    ndarray::Order::RowMajor,
                     R::one(),
                     gathered.view(),
                     rows.to_owned().view(),

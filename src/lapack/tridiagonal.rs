@@ -1,37 +1,36 @@
 //! Reduction of a Hermitian matrix to real tridiagonal form, and the QR iteration on that.
 
-use super::deferred::{Deferred, Structure};
-use super::householder::Reflection;
-use super::iteration::{Band, Unreduced};
+use super::delayed::{DelayedUpdate, Structure};
+use super::householder::Reflector;
+use super::qr_iteration::{Band, Unreduced};
 use super::rotations::{Rotations, givens};
 use crate::blas;
 use crate::element::size::ldexp;
 use crate::element::{Element, Real};
-use ndarray::{Array2, s};
+use ndarray::{ArrayRef2, s};
 
-/// `A = Q T Q^H`: returns T, and the reflections whose product is Q.
-pub fn reduce<T: Element>(a: Array2<T>) -> (Band<T::Real>, Vec<Reflection<T>>) {
+/// `A = Q T Q^H`, over the lower triangle (`hetrd`). Returns T, and the `tau` of the reflectors of Q,
+/// which lie under the first row as `qr` would leave them.
+pub fn reduce<T: Element>(a: &mut ArrayRef2<T>) -> (Band<T::Real>, Vec<T>) {
     let n = a.nrows();
-    let mut a = Deferred::new(a, Structure::Hermitian);
-    let (mut diagonal, mut reflections) = (Vec::new(), Vec::new());
+    let mut a = DelayedUpdate::new(a.view_mut(), Structure::Hermitian);
+    let (mut band, mut taus) = (Band::default(), Vec::new());
     for k in 0..n {
         let column = a.column(k, k);
-        diagonal.push(column[0].real_part());
+        band.diagonal.push(column[0].real_part());
         if k + 1 < n {
-            let reflection = Reflection::of(column.slice(s![1..]).to_owned());
-            let (v, tau) = (&reflection.v, reflection.tau);
+            let reflector = Reflector::of(column.slice(s![1..]).to_owned());
+            let (v, tau) = (&reflector.v, reflector.tau);
             let mut w = a.times(tau, k + 1, v);
             blas::axpy(-ldexp(tau * blas::dotc(&w, v), -1), v, &mut w);
             a.subtract(v, &w);
             a.subtract(&w, v);
             a.advance(k + 1);
-            reflections.push(reflection);
+            band.off_diagonal.push(reflector.beta);
+            taus.push(reflector.store(a.stored.slice_mut(s![k + 1.., k])));
         }
     }
-    (
-        Band { diagonal, beside: reflections.iter().map(|reflection| reflection.beta).collect() },
-        reflections,
-    )
+    (band, taus)
 }
 
 /// One implicit QR step with Wilkinson's shift.

@@ -1,33 +1,33 @@
 //! Reduction of a tall matrix to real upper bidiagonal form, and the QR iteration on that.
 
-use super::deferred::{Deferred, Structure};
-use super::householder::Reflection;
-use super::iteration::{Band, Unreduced};
+use super::delayed::{DelayedUpdate, Structure};
+use super::householder::Reflector;
+use super::qr_iteration::{Band, Unreduced};
 use super::rotations::{Rotations, givens};
 use crate::element::size::{ldexp, leading_abs};
 use crate::element::{Element, Real};
-use ndarray::Array2;
+use ndarray::{ArrayRef2, s};
 
-/// `A = Q B P^H`: returns B, and the reflections whose products are Q and P.
-pub fn reduce<T: Element>(a: Array2<T>) -> (Band<T::Real>, [Vec<Reflection<T>>; 2]) {
+/// `A = Q B P^H` (`gebrd`). Returns B, and the `tau` of the reflectors of Q and of P. Those of Q lie as
+/// `qr` would leave them, and those of P likewise in the transpose, under its first row.
+pub fn reduce<T: Element>(a: &mut ArrayRef2<T>) -> (Band<T::Real>, [Vec<T>; 2]) {
     let n = a.ncols();
-    let mut a = Deferred::new(a, Structure::General);
-    let (mut left, mut right) = (Vec::new(), Vec::new());
+    let mut a = DelayedUpdate::new(a.view_mut(), Structure::General);
+    let (mut band, mut left, mut right) = (Band::default(), Vec::new(), Vec::new());
     for k in 0..n {
-        let down = Reflection::of(a.column(k, k));
+        let down = Reflector::of(a.column(k, k));
+        band.diagonal.push(down.beta);
+        left.push(down.store(a.stored.slice_mut(s![k.., k])));
         if k + 1 < n {
             a.subtract(&down.v, &a.adjoint_times(down.tau, k + 1, &down.v));
-            let across = Reflection::of(a.conjugate_row(k, k + 1));
+            let across = Reflector::of(a.conjugate_row(k, k + 1));
+            band.off_diagonal.push(across.beta);
+            right.push(across.store(a.stored.slice_mut(s![k, k + 1..])));
             a.subtract(&a.times(across.tau, k + 1, &across.v), &across.v);
             a.advance(k + 1);
-            right.push(across);
         }
-        left.push(down);
     }
-    let betas = |reflections: &[Reflection<T>]| {
-        reflections.iter().map(|reflection| reflection.beta).collect()
-    };
-    (Band { diagonal: betas(&left), beside: betas(&right) }, [left, right])
+    (band, [left, right])
 }
 
 /// One implicit QR step (Golub and Kahan).

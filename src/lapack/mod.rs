@@ -1,0 +1,43 @@
+//! Factorizations in place on views, as LAPACK's computational routines.
+//!
+//! They neither scale, check nor copy the matrix: its entries must be finite, and far enough from
+//! overflow and underflow. [`dense`](crate::dense) does all that above them, and suits most programs.
+//! Any layout gives the same bits. Every routine panics if the shapes do not fit.
+//!
+//! ```
+//! use multiword::Dd;
+//! use multiword::lapack::{self, Transpose};
+//! use ndarray::array;
+//!
+//! let (mut a, mut b) = (array![[0, 2], [4, 1]].mapv(Dd::from), array![[2], [9]].mapv(Dd::from));
+//! let mut pivots = [0; 2];
+//! lapack::lu(&mut a, &mut pivots)?;
+//! lapack::lu_solve(Transpose::No, &a, &pivots, &mut b);
+//! assert_eq!(b, array![[2], [1]].mapv(Dd::from));
+//! # Ok::<(), multiword::Error>(())
+//! ```
+
+pub(crate) mod bidiagonal;
+mod cholesky;
+mod delayed;
+pub(crate) mod householder;
+mod ldl;
+mod lu;
+pub(crate) mod norm_estimate;
+mod pivots;
+mod product;
+mod qr;
+pub(crate) mod qr_iteration;
+pub(crate) mod rotations;
+mod triangular;
+pub(crate) mod tridiagonal;
+
+pub use cholesky::{cholesky, cholesky_partial, cholesky_solve};
+pub use householder::apply_q;
+pub use ldl::{ldl, ldl_partial, ldl_solve};
+pub use lu::{lu, lu_partial, lu_rook, lu_solve};
+pub use pivots::{exchange_rows, permutation, restore_rows};
+pub use qr::{qr, qr_pivoted};
+pub use triangular::{Transpose, solve_triangular};
+
+pub(crate) use product::{factorization_work, multiply};
