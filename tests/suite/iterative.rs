@@ -1,7 +1,6 @@
 //! The Krylov methods.
 
 use crate::sparse::compressed;
-use crate::support::matrices::with_eigenvalues;
 use crate::support::sums;
 use crate::support::*;
 use multiword::iterative::{
