@@ -77,10 +77,8 @@ struct Corner {
 
 fn survey(name: &str, routine: Routine, n: usize, tidy: f64) -> Vec<Corner> {
     let time = |threads, layout| {
-        on_threads(threads, || {
-            let job = routine.1(n, layout);
-            (job.work, seconds(job, BUDGET))
-        })
+        let (backend, job) = (Backend::current(), routine.1(n, layout));
+        (job.work, on_threads(threads, || backend.install(|| seconds(job, BUDGET))))
     };
     let corner = |case: &str, (work, unit): (f64, f64), neighbour: f64| Corner {
         n,

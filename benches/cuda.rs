@@ -1,19 +1,20 @@
 //! The GPU's rates: `cargo bench --features cuda --bench cuda`.
+#![allow(unsafe_code)]
 
 mod common;
 
 use common::random;
 use common::variants::{Composed, Variant};
 use multiword::cuda::{self, Device, Number};
-use multiword::internals::Stored;
 use multiword::internals::cuda::{Driver, Memory, Module, Nvidia, module};
-use multiword::{Dd, Ds, Qd, Qs, Result, Td, Ts};
+use multiword::{Dd, Ds, Qd, Qs, Result, Td, Ts, Word};
 use std::time::Instant;
 
 /// A GPU that compiles this source, whatever it is given.
 struct Substituted(Nvidia, String);
 
-impl Driver for Substituted {
+// SAFETY: the source is the library's own with another multiply-add, so it touches the same memory.
+unsafe impl Driver for Substituted {
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Memory>> {
         self.0.allocate(bytes)
     }
@@ -33,11 +34,11 @@ fn seconds(device: &Device, mut run: impl FnMut() -> Result<()>) -> Result<f64> 
     })
 }
 
-fn row<T: Number + Stored<K>, const K: usize>(name: &str) -> Result<()> {
+fn row<T: Number, W: Word, const K: usize>(name: &str) -> Result<()> {
     const N: usize = 4096;
     let (host, device) = (random::<T, _>((N, N)), Device::open(0)?);
     let baseline =
-        module::<T::Word, K, K>("WORDS", Some(|a, sums, x, y| Composed::mul_add(a, x, y, sums)));
+        module::<W, K, K>("WORDS", Some(|a, sums, x, y| Composed::mul_add(a, x, y, sums)));
     let rate = |device: &Device| {
         let (a, mut c) = (device.upload(&host)?, device.zeros((N, N))?);
         seconds(device, || cuda::gemm(T::one(), &a, &a, T::zero(), &mut c))
@@ -58,10 +59,10 @@ fn main() -> Result<()> {
     println!(
         "| n = 4096 | GEMM, T multiply-adds a second | composed | ratio | axpy, GB/s |\n|---|---|---|---|---|"
     );
-    row::<Dd, 2>("Dd")?;
-    row::<Td, 3>("Td")?;
-    row::<Qd, 4>("Qd")?;
-    row::<Ds, 2>("Ds")?;
-    row::<Ts, 3>("Ts")?;
-    row::<Qs, 4>("Qs")
+    row::<Dd, f64, 2>("Dd")?;
+    row::<Td, f64, 3>("Td")?;
+    row::<Qd, f64, 4>("Qd")?;
+    row::<Ds, f32, 2>("Ds")?;
+    row::<Ts, f32, 3>("Ts")?;
+    row::<Qs, f32, 4>("Qs")
 }

@@ -1,4 +1,5 @@
-//! The paper's comparison under criterion: `cargo bench --bench paper -- gemm/Qd`.
+//! The paper's comparison under criterion:
+//! `cargo bench --features slow-dev-dependencies --bench paper -- gemm/Qd`.
 
 mod common;
 

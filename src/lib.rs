@@ -32,11 +32,15 @@ mod network;
 #[allow(missing_docs)]
 mod math;
 
-mod scalar;
+#[allow(missing_docs)]
+mod view;
 
 #[allow(missing_docs)]
 mod kernel;
 
+mod scalar;
+
+#[allow(missing_docs)]
 mod driver;
 
 #[allow(missing_docs)]
@@ -62,11 +66,13 @@ pub mod sparse;
 mod ext;
 mod interop;
 
+#[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
 
 pub use element::{Element, Real};
 pub use error::{Error, Result};
+pub use kernel::scratch::release_scratch;
 pub use scalar::{Dd, Ds, MultiWord, ParseError, Qd, Qs, Td, Ts, Word};
 pub use shape::Multiplies;
 

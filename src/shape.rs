@@ -1,6 +1,8 @@
 //! Shape checks. A shape that does not fit is a bug in the caller, so it panics with both shapes.
 
-use ndarray::{Array, Array3, ArrayRef, ArrayView3, Axis, Dimension, Ix1, Ix2, Ix3};
+use crate::view::Batch;
+use bytemuck::Pod;
+use ndarray::{Array, ArrayRef, ArrayView3, Axis, Dimension, Ix1, Ix2, Ix3};
 
 #[cold]
 #[inline(never)]
@@ -38,25 +40,59 @@ pub fn require_square(routine: &str, shape: &[usize]) -> usize {
 ///
 /// A matrix multiplies a matrix or a vector, and a vector multiplies a matrix. A three-dimensional
 /// array is a batch of matrices along its first axis, and multiplies a batch or one matrix.
-pub trait Multiplies<Right: Dimension>: Dimension {
+/// The trait is sealed.
+#[allow(private_bounds)]
+pub trait Multiplies<Right: Dimension>: Dimension + Sealed<Right> {
     /// The dimension of the product.
     type Product: Dimension;
 }
 
-impl Multiplies<Ix2> for Ix2 {
-    type Product = Ix2;
+trait Sealed<Right> {}
+
+macro_rules! products {
+    ($($left:ty, $right:ty => $product:ty;)*) => {$(
+        impl Sealed<$right> for $left {}
+        impl Multiplies<$right> for $left {
+            type Product = $product;
+        }
+    )*};
 }
-impl Multiplies<Ix1> for Ix2 {
-    type Product = Ix1;
+
+products! {
+    Ix2, Ix2 => Ix2;
+    Ix2, Ix1 => Ix1;
+    Ix1, Ix2 => Ix1;
+    Ix3, Ix3 => Ix3;
+    Ix3, Ix2 => Ix3;
 }
-impl Multiplies<Ix2> for Ix1 {
-    type Product = Ix1;
+
+/// An array as a batch of matrices, where a vector is a column.
+#[inline]
+pub fn as_columns<T: Pod, D: Dimension>(array: &ArrayRef<T, D>) -> Batch<'_> {
+    if array.ndim() == 1 { Batch::of(array).transposed() } else { Batch::of(array) }
 }
-impl Multiplies<Ix3> for Ix3 {
-    type Product = Ix3;
-}
-impl Multiplies<Ix2> for Ix3 {
-    type Product = Ix3;
+
+/// Checks two factors, and makes an array of what `multiply` writes for them, row by row.
+#[track_caller]
+pub fn product<S: Pod, T: Pod, L: Multiplies<R>, R: Dimension>(
+    routine: &str,
+    a: &ArrayRef<S, L>,
+    b: &ArrayRef<S, R>,
+    multiply: impl FnOnce([Batch; 2], &mut [u8]),
+) -> Array<T, L::Product> {
+    let (left, right) = (Batch::of(a), as_columns(b));
+    let ((m, k), (steps, n)) = (left.dim(), right.dim());
+    let fits = k == steps && (left.count() == right.count() || b.ndim() < 3);
+    require(routine, fits, &[a.shape(), b.shape()]);
+    let mut shape = L::Product::zeros(L::Product::NDIM.expect("a fixed dimension"));
+    match shape.slice_mut() {
+        [len] => *len = m * n,
+        [rows, columns] => (*rows, *columns) = (m, n),
+        lengths => lengths.copy_from_slice(&[left.count(), m, n]),
+    }
+    let mut product = Array::from_elem(shape, T::zeroed());
+    multiply([left, right], bytemuck::cast_slice_mut(product.as_slice_mut().expect("it is fresh")));
+    product
 }
 
 /// An array as a batch of matrices. A vector gains the axis `missing` of a matrix.
@@ -70,25 +106,4 @@ pub fn as_batch<T, D: Dimension>(array: &ArrayRef<T, D>, missing: Axis) -> Array
         _ => view.into_dimensionality(),
     }
     .expect("one, two or three axes")
-}
-
-/// Checks two factors, and shapes what `multiply` makes of them as batches of one length.
-#[track_caller]
-pub fn product<S, T, L: Multiplies<R>, R: Dimension>(
-    routine: &str,
-    a: &ArrayRef<S, L>,
-    b: &ArrayRef<S, R>,
-    multiply: impl FnOnce(ArrayView3<S>, ArrayView3<S>) -> Array3<T>,
-) -> Array<T, L::Product> {
-    let (left, right) = (as_batch(a, Axis(0)), as_batch(b, Axis(1)));
-    let ((batch, m, k), (others, steps, n)) = (left.dim(), right.dim());
-    require(routine, k == steps && (batch == others || b.ndim() < 3), &[a.shape(), b.shape()]);
-    let mut shape = L::Product::zeros(L::Product::NDIM.expect("a fixed dimension"));
-    match shape.slice_mut() {
-        [len] => *len = m * n,
-        [rows, columns] => (*rows, *columns) = (m, n),
-        lengths => lengths.copy_from_slice(&[batch, m, n]),
-    }
-    let right = right.broadcast((batch, k, n)).expect("one matrix or a whole batch");
-    multiply(left, right).into_shape_with_order(shape).expect("the same size")
 }

@@ -1,13 +1,13 @@
 //! Products of [`sprs`] matrices with vectors.
 
-use crate::arith::Backend;
 use crate::blas;
-use crate::driver::threads;
+use crate::driver::{rows::slab_sums, threads};
 use crate::element::Element;
 use crate::element::size::leading_abs;
 use crate::kernel::scratch::{Scratch, Slot};
 use crate::kernel::slab::{SLAB, SLAB_DEPTH};
 use crate::shape::require;
+use bytemuck::{cast_slice, cast_slice_mut};
 use ndarray::{ArrayRef1, ArrayView1, ArrayViewMut1, Axis};
 use sprs::{CsMat, CsMatView};
 use std::ops::Range;
@@ -60,9 +60,8 @@ pub(crate) fn multiply_view<S: Element, T: Element>(
         columns: a.indices(),
         entries: a.data(),
         x: x.as_slice().expect("it is standard"),
-        backend: Backend::current(),
     };
-    let count = threads::count_for((a.nnz() + a.rows()).saturating_mul(2 * T::COST + 24));
+    let count = threads::count_for((a.nnz() + a.rows()).saturating_mul(2 * T::table().cost + 24));
     threads::for_each(
         count,
         y.axis_chunks_iter_mut(Axis(0), 16 * SLAB).enumerate(),
@@ -82,7 +81,6 @@ struct Rows<'a, S, T> {
     columns: &'a [usize],
     entries: &'a [S],
     x: &'a [T],
-    backend: Backend,
 }
 
 impl<S: Element, T: Element> Rows<'_, S, T> {
@@ -121,7 +119,12 @@ impl<S: Element, T: Element> Rows<'_, S, T> {
             self.gather(span, places.map(|(left, right)| (&mut left[lane], &mut right[lane])));
         }
         let mut sums = [T::zero(); SLAB];
-        let all_finite = (T::routines().slab)(self.backend, short_left, short_right, &mut sums);
+        let all_finite = slab_sums(
+            T::table(),
+            cast_slice(short_left),
+            cast_slice(short_right),
+            cast_slice_mut(&mut sums),
+        );
         y.assign(&ArrayView1::from(&sums[..starts.len() - 1]));
         for (lane, span) in spans().enumerate() {
             if span.len() > limit || !(all_finite || leading_abs(sums[lane]).is_finite()) {

@@ -13,77 +13,132 @@
 //! assert_eq!(z[[1, 2]], Dd::from(3).exp());
 //! ```
 
-use crate::driver::map::Operand::{self, Array, Output, Value};
-use crate::driver::map::as_matrix;
+use crate::driver::map::{Map, Operand};
+use crate::driver::threads;
 use crate::element::{Element, Real};
-use crate::kernel::map::Map;
-use crate::math::Basic;
+use crate::math::Op;
 use crate::math::elementary::Function;
 use crate::shape::require_same;
-use ndarray::{ArrayRef, ArrayView, Dimension};
+use crate::view::{View, ViewMut};
+use bytemuck::{bytes_of, cast_slice, cast_slice_mut};
+use ndarray::{ArrayRef, Axis, Dimension};
 
-/// Applies `map` to operands whose shapes have been checked.
-#[inline]
-pub(crate) fn apply<T: Element, D: Dimension>(
-    map: Map,
-    operands: [Operand<T, D>; 3],
-    out: &mut ArrayRef<T, D>,
-) {
-    match (operands.each_ref().map(Operand::source), out.as_slice_mut()) {
-        ([Some(x), Some(y), Some(c)], Some(out)) => (T::routines().map_slices)(map, [x, y, c], out),
-        _ if matches!(D::NDIM, Some(1 | 2)) => {
-            let operands = operands.map(|operand| operand.reshape(as_matrix));
-            (T::routines().map_matrices)(map, operands, as_matrix(out.view_mut()));
-        }
-        _ => {
-            let operands = operands.map(|operand| operand.reshape(ArrayView::into_dyn));
-            (T::routines().map_arrays)(map, operands, out.view_mut().into_dyn());
+/// An argument of an operation on arrays.
+pub(crate) enum Argument<'a, T, D> {
+    /// An array with the shape of the output.
+    Array(&'a ArrayRef<T, D>),
+    /// One entry, for every result.
+    Value(&'a T),
+    /// The entry that the result replaces.
+    Output,
+}
+
+impl<'a, T: Element, D> Argument<'a, T, D> {
+    #[inline(always)]
+    fn operand(&self, view: impl FnOnce(&'a ArrayRef<T, D>) -> View<'a>) -> Operand<'a> {
+        match *self {
+            Self::Array(array) => Operand::Array(view(array)),
+            Self::Value(value) => Operand::Value(bytes_of(value)),
+            Self::Output => Operand::Output,
         }
     }
 }
 
+/// Applies `op` to arguments whose shapes have been checked.
+#[inline]
+pub(crate) fn apply<T: Element, D: Dimension, const N: usize>(
+    op: Op,
+    arguments: [Argument<T, D>; N],
+    out: &mut ArrayRef<T, D>,
+) {
+    if const { matches!(D::NDIM, Some(0..=2)) } || out.ndim() <= 2 {
+        let operands = arguments.map(|argument| argument.operand(View::of));
+        Map::new(T::table(), op, operands).run(ViewMut::of(out));
+    } else if const { !matches!(D::NDIM, Some(0..=2)) } {
+        apply_to_many_axes(op, arguments, out);
+    }
+}
+
+/// Takes arrays that lie alike as one row, and others a matrix at a time.
+fn apply_to_many_axes<T: Element, D: Dimension, const N: usize>(
+    op: Op,
+    arguments: [Argument<T, D>; N],
+    out: &mut ArrayRef<T, D>,
+) {
+    let arrays = arguments.each_ref().map(|argument| match argument {
+        Argument::Array(array) => Some(array.view().into_dyn()),
+        _ => None,
+    });
+    if arrays.iter().flatten().all(|array| array.is_standard_layout())
+        && let Some(out) = out.as_slice_mut()
+    {
+        let operands = arguments.map(|argument| {
+            argument.operand(|array| {
+                View::from_row(cast_slice(array.as_slice().expect("checked")), size_of::<T>())
+            })
+        });
+        return Map::new(T::table(), op, operands)
+            .run(ViewMut::from_row(cast_slice_mut(out), size_of::<T>()));
+    }
+    // The axis that is farthest apart in memory goes, so that the rest stays contiguous.
+    let axis = (0..out.ndim()).map(Axis).max_by_key(|&axis| out.stride_of(axis).unsigned_abs());
+    let (axis, threads) =
+        (axis.expect("an axis"), threads::count_for(Map::work(T::table(), op, out.len())));
+    let mut out = out.view_mut().into_dyn();
+    threads::for_each(threads, out.axis_iter_mut(axis).enumerate(), |(index, mut out)| {
+        let layers = arrays
+            .each_ref()
+            .map(|array| array.as_ref().map(|array| array.index_axis(axis, index)));
+        let arguments: [_; N] = std::array::from_fn(|i| match (&layers[i], &arguments[i]) {
+            (Some(layer), _) => Argument::Array(layer),
+            (None, &Argument::Value(value)) => Argument::Value(value),
+            _ => Argument::Output,
+        });
+        apply(op, arguments, &mut out);
+    });
+}
+
 macro_rules! functions {
-    ($($bound:ident $name:ident($($x:ident),+) = $kind:ident::$operation:ident: $doc:literal;)*) => {$(
+    ($($bound:ident $name:ident($($x:ident),+) = $op:expr => $doc:literal;)*) => {$(
         #[doc = $doc]
         #[track_caller]
         pub fn $name<T: $bound, D: Dimension>($($x: &ArrayRef<T, D>,)+ z: &mut ArrayRef<T, D>) {
             require_same(stringify!($name), &[$($x.shape(),)+ z.shape()]);
-            let [x, y, c, ..] = [$(Array($x.view()),)+ Output, Output];
-            apply(Map::$kind($kind::$operation), [x, y, c], z);
+            apply($op.into(), [$(Argument::Array($x)),+], z);
         }
     )*};
 }
 
 functions! {
-    Element add(x, y) = Basic::Add: "`z = x + y`.";
-    Element sub(x, y) = Basic::Sub: "`z = x - y`.";
-    Element mul(x, y) = Basic::Mul: "`z = x * y`.";
-    Element div(x, y) = Basic::Div: "`z = x / y`. Complex division neither overflows nor underflows on the way.";
-    Element mul_add(x, y, c) = Basic::MulAdd: "`z = x * y + c`, fused.";
-    Element sqrt(x) = Basic::Sqrt: "The square root.";
-    Element exp(x) = Function::Exp: "`z = e^x`.";
-    Real exp2(x) = Function::Exp2: "`z = 2^x`.";
-    Real exp_m1(x) = Function::ExpM1: "`z = e^x - 1`, accurate near zero.";
-    Element ln(x) = Function::Ln: "The natural logarithm.";
-    Real log2(x) = Function::Log2: "The logarithm to base 2.";
-    Real log10(x) = Function::Log10: "The logarithm to base 10.";
-    Real ln_1p(x) = Function::Ln1p: "`z = ln(1 + x)`, accurate near zero.";
-    Real powf(x, y) = Function::Powf: "`z = x^y`.";
-    Real cbrt(x) = Function::Cbrt: "The cube root.";
-    Real hypot(x, y) = Function::Hypot: "`z = sqrt(x^2 + y^2)`, without overflow or underflow on the way.";
-    Element sin(x) = Function::Sin: "The sine.";
-    Element cos(x) = Function::Cos: "The cosine.";
-    Element tan(x) = Function::Tan: "The tangent.";
-    Real asin(x) = Function::Asin: "The arcsine.";
-    Real acos(x) = Function::Acos: "The arccosine.";
-    Real atan(x) = Function::Atan: "The arctangent.";
-    Real atan2(y, x) = Function::Atan2: "The angle of the point `(x, y)`.";
-    Element sinh(x) = Function::Sinh: "The hyperbolic sine.";
-    Element cosh(x) = Function::Cosh: "The hyperbolic cosine.";
-    Element tanh(x) = Function::Tanh: "The hyperbolic tangent.";
-    Real asinh(x) = Function::Asinh: "The inverse hyperbolic sine.";
-    Real acosh(x) = Function::Acosh: "The inverse hyperbolic cosine.";
-    Real atanh(x) = Function::Atanh: "The inverse hyperbolic tangent.";
+    Element add(x, y) = Op::Add => "`z = x + y`.";
+    Element sub(x, y) = Op::Sub => "`z = x - y`.";
+    Element mul(x, y) = Op::Mul => "`z = x * y`.";
+    Element div(x, y) = Op::Div => "`z = x / y`. Complex division neither overflows nor underflows on the way.";
+    Element mul_add(x, y, c) = Op::MulAdd => "`z = x * y + c`, fused.";
+    Element sqrt(x) = Op::Sqrt => "The square root.";
+    Element exp(x) = Function::Exp => "`z = e^x`.";
+    Real exp2(x) = Function::Exp2 => "`z = 2^x`.";
+    Real exp_m1(x) = Function::ExpM1 => "`z = e^x - 1`, accurate near zero.";
+    Element ln(x) = Function::Ln => "The natural logarithm.";
+    Real log2(x) = Function::Log2 => "The logarithm to base 2.";
+    Real log10(x) = Function::Log10 => "The logarithm to base 10.";
+    Real ln_1p(x) = Function::Ln1p => "`z = ln(1 + x)`, accurate near zero.";
+    Real powf(x, y) = Function::Powf => "`z = x^y`.";
+    Real cbrt(x) = Function::Cbrt => "The cube root.";
+    Real hypot(x, y) = Function::Hypot => "`z = sqrt(x^2 + y^2)`, without overflow or underflow on the way.";
+    Element sin(x) = Function::Sin => "The sine.";
+    Element cos(x) = Function::Cos => "The cosine.";
+    Element tan(x) = Function::Tan => "The tangent.";
+    Real asin(x) = Function::Asin => "The arcsine.";
+    Real acos(x) = Function::Acos => "The arccosine.";
+    Real atan(x) = Function::Atan => "The arctangent.";
+    Real atan2(y, x) = Function::Atan2 => "The angle of the point `(x, y)`.";
+    Element sinh(x) = Function::Sinh => "The hyperbolic sine.";
+    Element cosh(x) = Function::Cosh => "The hyperbolic cosine.";
+    Element tanh(x) = Function::Tanh => "The hyperbolic tangent.";
+    Real asinh(x) = Function::Asinh => "The inverse hyperbolic sine.";
+    Real acosh(x) = Function::Acosh => "The inverse hyperbolic cosine.";
+    Real atanh(x) = Function::Atanh => "The inverse hyperbolic tangent.";
 }
 
 /// `z = x^n`.
@@ -92,11 +147,10 @@ pub fn powi<T: Real, D: Dimension>(x: &ArrayRef<T, D>, n: i32, z: &mut ArrayRef<
     require_same("powi", &[x.shape(), z.shape()]);
     match n {
         2 => mul(x, x, z),
-        _ => apply(
-            Map::Function(Function::Powi),
-            [Array(x.view()), Value(T::from_double(n.into())), Output],
-            z,
-        ),
+        _ => {
+            let n = T::from_double(n.into());
+            apply(Function::Powi.into(), [Argument::Array(x), Argument::Value(&n)], z);
+        }
     }
 }
 

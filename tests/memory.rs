@@ -70,6 +70,20 @@ fn scratch_memory_is_bounded_by_the_blocks() {
 }
 
 #[test]
+fn scratch_memory_can_be_released() {
+    let _turn = TURN.lock().unwrap();
+    let (a, mut c) = (Array2::from_elem((300, 300), Qd::PI), Array2::zeros((300, 300)));
+    scratch(|| {
+        blas::gemm(Qd::ONE, &a, &a, Qd::ZERO, &mut c);
+        let held = HELD.load(Relaxed);
+        multiword::release_scratch();
+        assert!(held - HELD.load(Relaxed) > 8 << 20);
+        blas::gemm(-Qd::ONE, &a, &a, Qd::ONE, &mut c);
+    });
+    assert!(c.iter().all(|&x| x == 0.0));
+}
+
+#[test]
 fn iterations_allocate_nothing() {
     let _turn = TURN.lock().unwrap();
     let n = 100;

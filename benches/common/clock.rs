@@ -1,7 +1,7 @@
 //! Timing, in units of the core's peak rate of `f64` multiply-adds.
 
 use super::Job;
-use multiword::internals::{Backend, Task, Vector};
+use multiword::internals::{Backend, Simd, Task};
 use std::collections::HashMap;
 use std::hint::black_box;
 use std::sync::{LazyLock, Mutex};
@@ -14,7 +14,7 @@ impl Task<f64> for Peak {
     type Output = usize;
 
     #[inline(always)]
-    fn run<A: Vector<Word = f64>>(self, a: A) -> usize {
+    fn run<A: Simd<Word = f64>>(self, a: A) -> usize {
         const ROUNDS: usize = 20_000;
         let factor = a.number(black_box(0.5));
         let mut chains = black_box([a.number(1.0); 6]);

@@ -1,14 +1,15 @@
 //! The multiply-adds that the paper compares, for the library's own drivers and kernels.
 
 use multiword::gates;
-use multiword::internals::arithmetic::Polynomial;
+use multiword::internals::arithmetic::{Arithmetic, Div, MulAdd, Sqrt, check};
 use multiword::internals::network::gates::{fast_two_sum, two_product, two_sum};
-use multiword::internals::network::levels::sweep;
-use multiword::internals::network::{self, Remainder, resize};
-use multiword::internals::{Arith, Select, Step, fma_exact};
+use multiword::internals::network::levels::{merge, sweep};
+use multiword::internals::network::{self, resize, splat};
+use multiword::internals::{Arith, Fused, Lines, Microkernel, Select, Simd, fma_exact};
+use std::ops::Range;
 
 /// A way to compute `x * y + c`.
-pub trait Variant: Send + 'static {
+pub trait Variant: Copy + Default + Send + 'static {
     fn mul_add<A: Select, const K: usize>(
         a: A,
         x: [A::V; K],
@@ -29,12 +30,16 @@ pub trait Variant: Send + 'static {
 }
 
 /// Zhang and Aiken's multiplication, then their addition: "BF" in the paper.
+#[derive(Clone, Copy, Default)]
 pub struct Composed;
 /// The fused network with two normalising passes, as in the paper's first version.
+#[derive(Clone, Copy, Default)]
 pub struct First;
 /// The fused network, and its safe variant in division.
+#[derive(Clone, Copy, Default)]
 pub struct Full;
 /// The exact variant.
+#[derive(Clone, Copy, Default)]
 pub struct Exact;
 
 impl Variant for Composed {
@@ -122,43 +127,125 @@ impl Variant for Exact {
 }
 
 /// A variant in the place of the library's multiply-add.
+#[derive(Clone, Copy, Default)]
 pub struct Using<V>(V);
 
-impl<V: Variant> Polynomial<3> for Using<V> {
-    const QUARTERING: [f64; 3] = [0.5, 0.5, 0.25];
-
+impl<V: Variant> Arithmetic<3> for Using<V> {
     #[inline(always)]
-    fn network<A: Select, const K: usize>(a: A, [x, y, c]: [[A::V; K]; 3]) -> [A::V; K] {
-        V::mul_add(a, x, y, c)
+    fn common<A: Select, const K: usize>(a: A, [x, y, c]: [[A::V; K]; 3]) -> ([A::V; K], A::Mask) {
+        check(
+            a,
+            V::mul_add(a, x, y, c),
+            #[inline(always)]
+            || a.mul_add(x[0], y[0], c[0]),
+        )
     }
 
-    #[inline(always)]
-    fn on_words<A: Select>(a: A, [x, y, c]: [A::V; 3]) -> A::V {
-        a.mul_add(x, y, c)
-    }
-}
-
-impl<V: Variant, const K: usize> Step<K, K> for Using<V> {
-    #[inline(always)]
-    fn step<A: Select>(a: A, sums: [A::V; K], x: [A::V; K], y: [A::V; K]) -> [A::V; K] {
-        V::mul_add(a, x, y, sums)
+    fn special<A: Select, const K: usize>(a: A, args: [[A::V; K]; 3]) -> [A::V; K] {
+        MulAdd::special(a, args)
     }
 }
 
-impl<V: Variant> Remainder for Using<V> {
+impl<V: Variant> Arithmetic<2> for Using<V> {
+    const DIVIDES: bool = true;
+
     #[inline(always)]
-    fn subtract<A: Select, const N: usize, const M: usize, const Y: usize>(
+    fn common<A: Select, const K: usize>(a: A, [x, y]: [[A::V; K]; 2]) -> ([A::V; K], A::Mask) {
+        let reciprocal = a.div(a.number(1.0), y[0]);
+        long_division::<V, A, K>(
+            a,
+            x,
+            [a.mul(x[0], reciprocal), reciprocal],
+            #[inline(always)]
+            |_, _| y,
+        )
+    }
+
+    fn special<A: Select, const K: usize>(a: A, args: [[A::V; K]; 2]) -> [A::V; K] {
+        Div::special(a, args)
+    }
+}
+
+impl<V: Variant> Arithmetic<1> for Using<V> {
+    const DIVIDES: bool = true;
+
+    /// With s the root so far and q its next word, the divisor of each step is `2 s + q`.
+    #[inline(always)]
+    fn common<A: Select, const K: usize>(a: A, [x]: [[A::V; K]; 1]) -> ([A::V; K], A::Mask) {
+        let first = a.sqrt(x[0]);
+        long_division::<V, A, K>(
+            a,
+            x,
+            [first, a.div(a.number(0.5), first)],
+            #[inline(always)]
+            |mut root, step| {
+                for word in &mut root[..step] {
+                    *word = a.add(*word, *word);
+                }
+                root
+            },
+        )
+    }
+
+    fn special<A: Select, const K: usize>(a: A, args: [[A::V; K]; 1]) -> [A::V; K] {
+        Sqrt::special(a, args)
+    }
+}
+
+/// The textbook's long division: a word at a time, with each remainder from a whole multiply-add.
+#[inline(always)]
+fn long_division<V: Variant, A: Select, const K: usize>(
+    a: A,
+    mut rest: [A::V; K],
+    [first, reciprocal]: [A::V; 2],
+    divisor: impl Fn([A::V; K], usize) -> [A::V; K],
+) -> ([A::V; K], A::Mask) {
+    let mut words: [A::V; K] = resize(a, [first]);
+    for step in 0..K - 1 {
+        rest = V::remainder(a, divisor(words, step), resize(a, [a.neg(words[step])]), rest);
+        words[step + 1] = a.mul(rest[0], reciprocal);
+    }
+    let words = sweep(a, words);
+    (words, a.is_finite(words[0]))
+}
+
+/// The fused microkernel's shape, with sums that are normalised at every step.
+impl<V: Variant, const K: usize> Microkernel<K, K> for Using<V> {
+    const STEPS: usize = <Fused as Microkernel<K, K>>::STEPS;
+    const ROWS: usize = <Fused as Microkernel<K, K>>::ROWS;
+
+    #[inline(always)]
+    fn add<A: Simd, const R: usize>(
         a: A,
-        r: [A::V; N],
-        q: A::V,
-        y: [A::V; Y],
-    ) -> [A::V; M] {
-        // The networks stop at four words, so the guard word of a fifth is dropped.
-        if const { N > 4 } {
-            resize(a, V::remainder::<A, 4>(a, resize(a, y), resize(a, [a.neg(q)]), resize(a, r)))
-        } else {
-            resize(a, V::remainder(a, resize(a, y), resize(a, [a.neg(q)]), r))
+        rows: [&[[A::Word; K]]; R],
+        panel: &[[A::V; K]],
+        totals: &mut [[A::V; K]; R],
+    ) {
+        let mut sums = [[a.number(0.0); K]; R];
+        for (step, &y) in panel.iter().enumerate() {
+            for row in 0..R {
+                sums[row] = V::mul_add(a, splat(a, rows[row][step]), y, sums[row]);
+            }
         }
+        for (total, sum) in totals.iter_mut().zip(sums) {
+            *total = sweep(a, merge(a, *total, sum));
+        }
+    }
+
+    #[inline(always)]
+    fn add_streamed<A: Simd>(
+        a: A,
+        row: &[[A::Word; K]],
+        (columns, first, steps): (&Lines, usize, Range<usize>),
+        total: &mut [A::V; K],
+    ) -> bool {
+        columns.stream(
+            a,
+            first,
+            steps,
+            #[inline(always)]
+            |step, y| *total = V::mul_add(a, splat(a, row[step]), y, *total),
+        )
     }
 }
 

@@ -2,10 +2,10 @@
 
 use crate::common::clock::{cost, on_threads, seconds};
 use crate::common::jobs::{self, Layout, Routine};
-use crate::common::paper::{ROUTINES, VARIANTS, comparisons, on_kernel};
+use crate::common::paper::{ROUTINES, VARIANTS, comparisons, forced};
 use crate::common::{Job, random};
 use crate::{Filter, plot};
-use multiword::internals::{Backend, Number};
+use multiword::internals::{Backend, Forced};
 use multiword::{Dd, Ds, Qd, Qs, Td, Ts};
 use num_complex::Complex;
 use std::time::Duration;
@@ -52,7 +52,7 @@ pub fn gemm(filter: &Filter) {
         let name = if m == k { format!("n = {n}") } else { format!("{m} x {k} x {n}") };
         row(filter, &name, || each!([Dd, Td, Qd, Ds, Ts, Qs] cost(jobs::gemm::<T>(m, k, n))));
     }
-    let fused = |n| each!([Dd, Td, Qd, Ds, Ts, Qs] cost(on_kernel(T::kernels().fused, n, n)));
+    let fused = |n| each!([Dd, Td, Qd, Ds, Ts, Qs] cost(forced::<T>(Forced::Fused(None), n, n)));
     for n in [4, 16, 32, 64, 128, 512, 1024] {
         row(filter, &format!("fused kernel, n = {n}"), || fused(n));
     }

@@ -16,45 +16,54 @@
 mod accumulator;
 mod input;
 mod product;
+mod reduce;
 
 pub use accumulator::Accumulator;
 pub use input::Input;
 
-use crate::shape::{self, Multiplies, as_batch, require, require_same};
-use ndarray::{Array, ArrayRef, ArrayRef1, ArrayRef2, Axis, Dimension, Ix2};
+use crate::shape::{self, Multiplies, as_columns, require, require_same};
+use crate::view::{Batch, View};
+use bytemuck::{Pod, bytes_of, bytes_of_mut};
+use ndarray::{Array, ArrayRef, ArrayRef1, ArrayRef2, Dimension, Ix2};
 use product::Output;
+
+fn round<T: Input>(wide: T::Wide) -> T {
+    let mut rounded = T::default();
+    (T::widening().round)(bytes_of(&wide), bytes_of_mut(&mut rounded));
+    rounded
+}
 
 /// The sum of the entries.
 pub fn sum<T: Input>(x: &ArrayRef1<T>) -> T {
-    T::round(sum_wide(x))
+    round(sum_wide(x))
 }
 
 /// [`sum`], not rounded.
 pub fn sum_wide<T: Input>(x: &ArrayRef1<T>) -> T::Wide {
-    (T::routines().sum)(x.view())
+    reduce::sum(T::widening(), View::of(x)).get()
 }
 
 /// The dot product. It panics if the lengths differ.
 #[track_caller]
 pub fn dot<T: Input>(x: &ArrayRef1<T>, y: &ArrayRef1<T>) -> T {
-    T::round(dot_wide(x, y))
+    round(dot_wide(x, y))
 }
 
 /// [`dot`], not rounded.
 #[track_caller]
 pub fn dot_wide<T: Input>(x: &ArrayRef1<T>, y: &ArrayRef1<T>) -> T::Wide {
     require_same("dot", &[x.shape(), y.shape()]);
-    (T::routines().dot)(x.view(), y.view())
+    reduce::dot(T::widening(), View::of(x), View::of(y)).get()
 }
 
 /// The Euclidean norm, without overflow or underflow on the way.
 pub fn nrm2<T: Input>(x: &ArrayRef1<T>) -> T {
-    T::round(nrm2_wide(x))
+    round(nrm2_wide(x))
 }
 
 /// [`nrm2`], not rounded.
 pub fn nrm2_wide<T: Input>(x: &ArrayRef1<T>) -> T::Wide {
-    (T::routines().norm)(x.view())
+    reduce::norm(T::widening(), View::of(x)).get()
 }
 
 /// The product of a matrix with a matrix or vector, or of two batches: see [`Multiplies`].
@@ -64,7 +73,7 @@ pub fn matmul<T: Input, L: Multiplies<R>, R: Dimension>(
     a: &ArrayRef<T, L>,
     b: &ArrayRef<T, R>,
 ) -> Array<T, L::Product> {
-    shape::product("matmul", a, b, |a, b| (T::routines().product)(a, b, None))
+    multiply("matmul", Output::Rounded, a, b, None)
 }
 
 /// [`matmul`], not rounded.
@@ -73,7 +82,7 @@ pub fn matmul_wide<T: Input, L: Multiplies<R>, R: Dimension>(
     a: &ArrayRef<T, L>,
     b: &ArrayRef<T, R>,
 ) -> Array<T::Wide, L::Product> {
-    shape::product("matmul", a, b, |a, b| (T::routines().wide_product)(a, b, None))
+    multiply("matmul", Output::Wide, a, b, None)
 }
 
 /// `b - A x`, for vectors or matrices `x` and `b`. It panics if the shapes do not fit.
@@ -86,7 +95,7 @@ pub fn residual<T: Input, D: Dimension>(
 where
     Ix2: Multiplies<D, Product = D>,
 {
-    subtract(T::routines().product, a, x, b)
+    subtract(Output::Rounded, a, x, b)
 }
 
 /// [`residual`], not rounded.
@@ -99,12 +108,12 @@ pub fn residual_wide<T: Input, D: Dimension>(
 where
     Ix2: Multiplies<D, Product = D>,
 {
-    subtract(T::routines().wide_product, a, x, b)
+    subtract(Output::Wide, a, x, b)
 }
 
 #[track_caller]
-fn subtract<T: Input, U, D: Dimension>(
-    product: Output<T, U>,
+fn subtract<T: Input, U: Pod, D: Dimension>(
+    output: Output,
     a: &ArrayRef2<T>,
     x: &ArrayRef<T, D>,
     b: &ArrayRef<T, D>,
@@ -117,5 +126,19 @@ where
         b.shape()[0] == a.nrows() && b.shape()[1..] == x.shape()[1..],
         &[a.shape(), x.shape(), b.shape()],
     );
-    shape::product("residual", a, x, |a, x| product(a, x, Some(as_batch(b, Axis(1)))))
+    multiply("residual", output, a, x, Some(as_columns(b)))
+}
+
+/// `U` is the type that `output` names.
+#[track_caller]
+fn multiply<T: Input, U: Pod, L: Multiplies<R>, R: Dimension>(
+    routine: &str,
+    output: Output,
+    a: &ArrayRef<T, L>,
+    b: &ArrayRef<T, R>,
+    from: Option<Batch>,
+) -> Array<U, L::Product> {
+    shape::product(routine, a, b, |factors, out| {
+        product::multiply(T::widening(), factors, from, output, out)
+    })
 }

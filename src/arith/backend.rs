@@ -2,16 +2,16 @@
 
 use super::isa::Isa;
 use super::twin::Twin;
-use super::{Ieee, Plain, Vector};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use super::{Ieee, Plain, Simd};
+use std::cell::Cell;
+use std::sync::LazyLock;
 
 /// Work for one thread, written once for every instruction set.
 pub trait Task<W: Ieee> {
     type Output;
 
     /// Must be `#[inline(always)]`.
-    fn run<A: Vector<Word = W>>(self, a: A) -> Self::Output;
+    fn run<A: Simd<Word = W>>(self, a: A) -> Self::Output;
 }
 
 /// An instruction set that this CPU has.
@@ -43,7 +43,9 @@ static AVAILABLE: LazyLock<Vec<Backend>> = LazyLock::new(|| {
     candidates.into_iter().flatten().collect()
 });
 
-static CURRENT: AtomicUsize = AtomicUsize::new(0);
+thread_local! {
+    static CURRENT: Cell<Backend> = Cell::new(Backend::available()[0]);
+}
 
 impl Backend {
     /// Every back end of this CPU, the fastest first.
@@ -51,24 +53,27 @@ impl Backend {
         &AVAILABLE
     }
 
-    /// The back end that public routines use.
+    /// The back end of this thread's kernels: the fastest, unless another is installed.
     #[inline]
     pub fn current() -> Self {
-        AVAILABLE[CURRENT.load(Relaxed)]
+        CURRENT.get()
     }
 
-    /// Calls `body` with this as the whole process's back end, for tests and benchmarks.
+    /// Calls `body` with this as the thread's back end. Work that the routines hand to other
+    /// threads takes it along.
     pub fn install<R>(self, body: impl FnOnce() -> R) -> R {
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = AVAILABLE.iter().position(|backend| backend.name() == self.name());
-        CURRENT.store(index.expect("a back end exists only if the CPU has it"), Relaxed);
-        let result = body();
-        CURRENT.store(0, Relaxed);
-        result
+        struct Restore(Backend);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                CURRENT.set(self.0);
+            }
+        }
+        let _restore = Restore(CURRENT.replace(self));
+        body()
     }
 
     /// The instruction set's usual name.
+    #[cfg(feature = "internals")]
     pub fn name(self) -> &'static str {
         match self {
             Self::Scalar => "scalar",
@@ -81,21 +86,33 @@ impl Backend {
         }
     }
 
-    /// The [`Vector::WIDTH`] that tasks run at.
-    #[inline]
+    /// The [`Simd::WIDTH`] that tasks run at.
     pub fn width<W: Ieee>(self) -> usize {
-        fn width_of<A: Vector>(_: A) -> usize {
-            Twin::<A>::WIDTH
+        struct Width;
+        impl<W: Ieee> Task<W> for Width {
+            type Output = usize;
+
+            #[inline(always)]
+            fn run<A: Simd<Word = W>>(self, _: A) -> usize {
+                A::WIDTH
+            }
         }
-        match self {
-            Self::Scalar => 1,
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx2(isa) => width_of(W::lanes(isa)),
-            #[cfg(target_arch = "x86_64")]
-            Self::Avx512(isa) => width_of(W::lanes(isa)),
-            #[cfg(target_arch = "aarch64")]
-            Self::Neon(isa) => width_of(W::lanes(isa)),
+        self.run::<W, _>(Width)
+    }
+
+    /// Calls `body`, which must be `#[inline(always)]`, so that the compiler may vectorise its loops.
+    #[inline(always)]
+    pub fn enable<R>(self, body: impl FnOnce() -> R) -> R {
+        struct Body<F>(F);
+        impl<R, F: FnOnce() -> R> Task<f64> for Body<F> {
+            type Output = R;
+
+            #[inline(always)]
+            fn run<A: Simd<Word = f64>>(self, _: A) -> R {
+                self.0()
+            }
         }
+        self.run(Body(body))
     }
 
     /// Runs `task` on pairs of registers.

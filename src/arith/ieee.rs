@@ -2,12 +2,19 @@
 
 use super::isa::Isa;
 use super::lanes::Lanes;
-use super::{Vector, fused_instruction};
+use super::{Simd, fused_instruction};
 use std::fmt::{Debug, Display, LowerExp};
 
 /// `2^exponent`, for exponents of normal `f64` values.
 pub const fn exp2i(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
+}
+
+/// The exponent of a finite number, subnormals included, as C's `ilogb`, but 0 for a zero.
+#[inline]
+pub fn exponent(x: f64) -> i32 {
+    let (digits, place, _) = num_traits::Float::integer_decode(x);
+    if x == 0.0 { 0 } else { digits.ilog2() as i32 + i32::from(place) }
 }
 
 /// `f32` or `f64`.
@@ -26,7 +33,7 @@ pub trait Ieee:
     const SHIFTER: f64 = 1.5 * exp2i(Self::PRECISION - 1);
 
     /// The interpreter on registers of this word.
-    type Lanes<I: Isa>: Vector<Word = Self>;
+    type Lanes<I: Isa>: Simd<Word = Self>;
 
     fn lanes<I: Isa>(isa: I) -> Self::Lanes<I>;
     /// The nearest word.

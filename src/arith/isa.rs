@@ -1,4 +1,5 @@
 //! The few operations that pulp's `Simd` lacks, for each instruction set.
+#![allow(unsafe_code)]
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use pulp::Simd;
@@ -13,6 +14,9 @@ pub trait Isa: Simd {
 
     /// Calls `body` with the instruction set enabled.
     fn enable<R>(self, body: impl FnOnce() -> R) -> R;
+
+    /// [`Isa::enable`] for [`Arith::step`](super::Arith::step), under a name of its own in the built code.
+    fn step<R>(self, body: impl FnOnce() -> R) -> R;
 
     /// Picks lanes from two registers. With constant picks this is one or two instructions.
     #[inline(always)]
@@ -69,14 +73,45 @@ pub trait Isa: Simd {
     }
 }
 
+/// Aligns the calling function's stack frame as `R`. The compiler does not do so for spills alone,
+/// and spilled registers that straddle cache lines make a kernel half again as slow.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[inline(always)]
+fn align_frame<R>() {
+    std::hint::black_box(&mut std::mem::MaybeUninit::<R>::uninit());
+}
+
+/// Implements methods that call their argument with the given features enabled. pulp's `vectorize`
+/// does the same, with a calling convention that is slow to compile thousands of times.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! with_features {
+    ($features:literal) => {
+        with_features!(enable, $features, {
+            $crate::arith::isa::align_frame::<Register>();
+        });
+        with_features!(step, $features, {});
+    };
+    ($name:ident, $features:literal, $prologue:block) => {
+        #[inline(always)]
+        fn $name<R>(self, body: impl FnOnce() -> R) -> R {
+            #[target_feature(enable = $features)]
+            #[inline]
+            #[allow(clippy::extra_unused_type_parameters)]
+            fn with_features<Register, R>(body: impl FnOnce() -> R) -> R {
+                $prologue
+                body()
+            }
+            // SAFETY: `self` is pulp's proof that the CPU has these features.
+            unsafe { with_features::<Self::Register, R>(body) }
+        }
+    };
+}
+
 #[cfg(target_arch = "aarch64")]
 impl Isa for pulp::aarch64::Neon {
     type Register = std::arch::aarch64::float64x2_t;
 
-    #[inline(always)]
-    fn enable<R>(self, body: impl FnOnce() -> R) -> R {
-        self.vectorize(body)
-    }
+    with_features!("neon");
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -88,10 +123,8 @@ mod x86 {
     impl Isa for V3 {
         type Register = std::arch::x86_64::__m256d;
 
-        #[inline(always)]
-        fn enable<R>(self, body: impl FnOnce() -> R) -> R {
-            self.vectorize(body)
-        }
+        with_features!("avx2,fma,bmi1,bmi2,lzcnt,popcnt");
+
         #[inline(always)]
         fn shuffle<V: Pod>(self, x: V, y: V, picks: Picks) -> V {
             let [picks, _] = cast(picks);
@@ -125,10 +158,8 @@ mod x86 {
     impl Isa for V4 {
         type Register = std::arch::x86_64::__m512d;
 
-        #[inline(always)]
-        fn enable<R>(self, body: impl FnOnce() -> R) -> R {
-            self.vectorize(body)
-        }
+        with_features!("avx512f,avx512bw,avx512cd,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt");
+
         #[inline(always)]
         fn shuffle<V: Pod>(self, x: V, y: V, picks: Picks) -> V {
             cast(self.avx512f._mm512_permutex2var_ps(cast(x), cast(picks), cast(y)))

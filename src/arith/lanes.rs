@@ -1,7 +1,7 @@
 //! The interpreter on SIMD registers.
 
 use super::isa::{Isa, Picks};
-use super::{Arith, Ieee, Select, Vector, exp2i, unrolled};
+use super::{Arith, Ieee, Select, Simd, exp2i, unrolled};
 use bytemuck::{cast, cast_slice};
 use std::marker::PhantomData;
 
@@ -49,7 +49,7 @@ impl Pattern {
         }
     }
 
-    const fn picks<A: Vector>(self) -> Picks {
+    const fn picks<A: Simd>(self) -> Picks {
         let parts = size_of::<A::Word>() / 4;
         let (mut picks, mut i) = ([0; 16], 0);
         while i < A::WIDTH * parts {
@@ -73,7 +73,7 @@ macro_rules! forward {
 macro_rules! lanes {
     (
         $word:ident in $register:ident, $mask:ident:
-        $splat:ident $add:ident $sub:ident $mul:ident $div:ident $sqrt:ident $neg:ident $abs:ident
+        $splat:ident $add:ident $sub:ident $mul:ident $div:ident $sqrt:ident $neg:ident $and_bits:ident
         $mul_add:ident $less:ident $equal:ident $and:ident $or:ident $not:ident $select:ident
         $any:ident $or_bits:ident $shift_left:ident $shift_right:ident
         { $($vector_methods:tt)* }
@@ -90,8 +90,18 @@ macro_rules! lanes {
                 div => $div(x: V, y: V) -> V;
                 sqrt => $sqrt(x: V) -> V;
                 neg => $neg(x: V) -> V;
-                abs => $abs(x: V) -> V;
                 mul_add => $mul_add(x: V, y: V, c: V) -> V;
+            }
+
+            /// Clears the sign bit. pulp's own `abs` is not always inlined.
+            #[inline(always)]
+            fn abs(self, x: Self::V) -> Self::V {
+                self.0.$and_bits(x, self.constant($word::from_bits(!(-0.0 as $word).to_bits())))
+            }
+
+            #[inline(always)]
+            fn step<R>(self, body: impl FnOnce() -> R) -> R {
+                self.0.step(body)
             }
         }
 
@@ -127,7 +137,7 @@ macro_rules! lanes {
             }
         }
 
-        impl<I: Isa> Vector for Lanes<I, $word> {
+        impl<I: Isa> Simd for Lanes<I, $word> {
             type Alignment = I::Register;
 
             const WIDTH: usize = size_of::<I::$register>() / size_of::<$word>();
@@ -140,12 +150,14 @@ macro_rules! lanes {
 
             #[inline(always)]
             fn split<const K: usize>(self, numbers: &[[$word; K]]) -> [Self::V; K] {
-                split(self, self.0, numbers)
+                let numbers = &numbers[..Self::WIDTH];
+                self.step(#[inline(always)] || split(self, self.0, numbers.as_flattened()))
             }
 
             #[inline(always)]
             fn join<const K: usize>(self, words: [Self::V; K], numbers: &mut [[$word; K]]) {
-                join(self, self.0, words, numbers);
+                let numbers = &mut numbers[..Self::WIDTH];
+                self.step(#[inline(always)] || join(self, self.0, words, numbers.as_flattened_mut()));
             }
 
             #[inline(always)]
@@ -160,7 +172,7 @@ macro_rules! lanes {
 
 lanes! {
     f32 in f32s, m32s:
-    splat_f32s add_f32s sub_f32s mul_f32s div_f32s sqrt_f32s neg_f32s abs_f32s
+    splat_f32s add_f32s sub_f32s mul_f32s div_f32s sqrt_f32s neg_f32s and_f32s
     mul_add_f32s less_than_f32s equal_f32s and_m32s or_m32s not_m32s select_f32s
     any_m32s or_f32s shift_left_u32s shift_right_u32s
     {}
@@ -168,7 +180,7 @@ lanes! {
 
 lanes! {
     f64 in f64s, m64s:
-    splat_f64s add_f64s sub_f64s mul_f64s div_f64s sqrt_f64s neg_f64s abs_f64s
+    splat_f64s add_f64s sub_f64s mul_f64s div_f64s sqrt_f64s neg_f64s and_f64s
     mul_add_f64s less_than_f64s equal_f64s and_m64s or_m64s not_m64s select_f64s
     any_m64s or_f64s shift_left_u64s shift_right_u64s
     {
@@ -191,9 +203,16 @@ lanes! {
 }
 
 #[inline(always)]
-fn split<A: Vector, const K: usize>(a: A, isa: impl Isa, numbers: &[[A::Word; K]]) -> [A::V; K] {
-    let memory = numbers[..A::WIDTH].as_flattened();
+fn split<A: Simd, const K: usize>(a: A, isa: impl Isa, memory: &[A::Word]) -> [A::V; K] {
+    let memory = &memory[..K * A::WIDTH];
     let mut words = [a.load(memory); K];
+    if const { K == A::WIDTH } {
+        for word in 1..K {
+            words[word] = a.load(&memory[word * K..]);
+        }
+        transpose_square::<A>(isa, &mut words);
+        return words;
+    }
     unrolled!(SOURCE in [1, 2, 3, 4] {
         if const { SOURCE < K } {
             let source = a.load(&memory[SOURCE * A::WIDTH..]);
@@ -209,13 +228,20 @@ fn split<A: Vector, const K: usize>(a: A, isa: impl Isa, numbers: &[[A::Word; K]
 }
 
 #[inline(always)]
-fn join<A: Vector, const K: usize>(
+fn join<A: Simd, const K: usize>(
     a: A,
     isa: impl Isa,
-    words: [A::V; K],
-    numbers: &mut [[A::Word; K]],
+    mut words: [A::V; K],
+    memory: &mut [A::Word],
 ) {
-    let memory = numbers[..A::WIDTH].as_flattened_mut();
+    let memory = &mut memory[..K * A::WIDTH];
+    if const { K == A::WIDTH } {
+        transpose_square::<A>(isa, &mut words);
+        for word in 0..K {
+            a.store(words[word], &mut memory[word * K..]);
+        }
+        return;
+    }
     unrolled!(TARGET in [0, 1, 2, 3] {
         if const { TARGET < K } {
             let mut target = words[0];
@@ -231,7 +257,7 @@ fn join<A: Vector, const K: usize>(
 }
 
 #[inline(always)]
-fn transpose<A: Vector>(
+fn transpose<A: Simd>(
     a: A,
     isa: impl Isa,
     lines: &[&[A::Word]],
@@ -243,6 +269,16 @@ fn transpose<A: Vector>(
     for line in 0..A::WIDTH {
         square[line] = a.load(&lines[line][from..from + A::WIDTH]);
     }
+    transpose_square::<A>(isa, &mut square);
+    let out = &mut out[..(A::WIDTH - 1) * stride + A::WIDTH];
+    for line in 0..A::WIDTH {
+        a.store(square[line], &mut out[line * stride..]);
+    }
+}
+
+/// Transposes the first `WIDTH` registers, by exchanging runs of 1, 2, 4 and 8 lanes.
+#[inline(always)]
+fn transpose_square<A: Simd>(isa: impl Isa, square: &mut [A::V]) {
     unrolled!(RUN in [1, 2, 4, 8] {
         if const { RUN < A::WIDTH } {
             let even = const { Pattern::Runs { run: RUN, odd: false }.picks::<A>() };
@@ -254,8 +290,4 @@ fn transpose<A: Vector>(
             }
         }
     });
-    let out = &mut out[..(A::WIDTH - 1) * stride + A::WIDTH];
-    for line in 0..A::WIDTH {
-        a.store(square[line], &mut out[line * stride..]);
-    }
 }

@@ -1,7 +1,7 @@
 //! Arithmetic on one word, behind traits whose value is passed in.
 //!
 //! Code written over [`Arith`] runs on any interpreter: [`Plain`] floats, SIMD lanes (through
-//! [`Backend::run`]) or a [`tape`] that records it. Everything that runs on lanes must be
+//! [`Backend::run`]) or a tape that records it. Everything that runs on lanes must be
 //! `#[inline(always)]`, or it is compiled without the instruction set and is ten times slower.
 
 mod backend;
@@ -11,17 +11,18 @@ mod isa;
 mod lanes;
 mod pair;
 mod plain;
+#[cfg(any(feature = "cuda", feature = "internals"))]
 pub mod tape;
 mod twin;
 
 pub use backend::{Backend, Task};
-pub use ieee::{Ieee, exp2i};
+pub use ieee::{Ieee, exp2i, exponent};
 pub use plain::Plain;
 pub use twin::Twin;
 
 use bytemuck::Pod;
 
-/// The most lanes that any [`Vector`] has.
+/// The most lanes that any [`Simd`] has.
 pub const MAX_WIDTH: usize = 32;
 
 /// Repeats a block for each listed value of a constant, so that unrolling never depends on the
@@ -54,6 +55,17 @@ pub trait Arith: Copy {
     fn abs(self, x: Self::V) -> Self::V;
     /// `x * y + c`, rounded once.
     fn mul_add(self, x: Self::V, y: Self::V, c: Self::V) -> Self::V;
+
+    /// Calls `body`, which must be `#[inline(always)]` and a few operations long.
+    ///
+    /// This changes no result, only the time to compile. LLVM cannot simplify an intrinsic until it
+    /// stands in a function that has its instruction set, so it would first expand a whole kernel
+    /// in its most wordy form. On SIMD lanes `body` gets such a function of its own, which is
+    /// simplified once and then inlined. `.ci/release` checks that none stays out of line.
+    #[inline(always)]
+    fn step<R>(self, body: impl FnOnce() -> R) -> R {
+        body()
+    }
 
     /// `x - y` off the critical path, where an interpreter may use a multiplier.
     #[inline(always)]
@@ -132,13 +144,13 @@ pub trait Select: Arith {
 }
 
 /// An interpreter whose values are `WIDTH` words in memory.
-pub trait Vector: Select<V: Pod> + 'static {
+pub trait Simd: Select<V: Pod> + 'static {
     /// A type that is aligned as a register.
     type Alignment: Copy;
 
     /// Lanes in a value.
     const WIDTH: usize;
-    /// Lanes in a hardware register: the side of the square that [`Vector::transpose`] turns.
+    /// Lanes in a hardware register: the side of the square that [`Simd::transpose`] turns.
     const SIDE: usize = Self::WIDTH;
     /// Values that the register file holds.
     const REGISTERS: usize;
@@ -147,7 +159,7 @@ pub trait Vector: Select<V: Pod> + 'static {
     fn enabled<R>(self, body: impl FnOnce() -> R) -> R;
     /// Reads `WIDTH` numbers of `K` words as one value a word.
     fn split<const K: usize>(self, numbers: &[[Self::Word; K]]) -> [Self::V; K];
-    /// The inverse of [`Vector::split`].
+    /// The inverse of [`Simd::split`].
     fn join<const K: usize>(self, words: [Self::V; K], numbers: &mut [[Self::Word; K]]);
     /// Copies `lines[l][from + i]` to `out[i * stride + l]`, for `i` and `l` below `SIDE`.
     fn transpose(self, lines: &[&[Self::Word]], from: usize, out: &mut [Self::Word], stride: usize);

@@ -1,7 +1,7 @@
 //! The interpreter on single floats.
 
 use super::fused_instruction::Support;
-use super::{Arith, Ieee, Select, Vector, exp2i};
+use super::{Arith, Ieee, Select, Simd, exp2i};
 use std::marker::PhantomData;
 
 /// Runs networks on one number at a time: scalar operators, and CPUs without SIMD.
@@ -99,7 +99,7 @@ impl<W: Ieee> Select for Plain<W> {
     }
 }
 
-impl<W: Ieee> Vector for Plain<W> {
+impl<W: Ieee> Simd for Plain<W> {
     type Alignment = W;
 
     const WIDTH: usize = 1;

@@ -1,33 +1,50 @@
 //! An interpreter that runs two registers in step.
 
 use super::pair::Pair;
-use super::{Arith, Ieee, Select, Vector};
+use super::{Arith, Ieee, Select, Simd};
 
 /// A network is one long chain of dependent operations. Two interleaved copies fill the pipeline.
 #[derive(Clone, Copy)]
-pub struct Twin<A: Vector>(A, MinusOne<A::Word>);
+pub struct Twin<A: Simd>(A, MinusOne<A::Word>);
 
 /// Hidden from the optimiser, which would turn a multiply-add by it back into a subtraction.
 #[derive(Clone, Copy)]
 struct MinusOne<W>(W);
 
-impl<A: Vector> Twin<A> {
+impl<A: Simd> Twin<A> {
     #[inline(always)]
     pub fn new(inner: A) -> Self {
         Self(inner, MinusOne(std::hint::black_box(-A::Word::ONE)))
     }
 }
 
+/// Methods that apply the inner interpreter's to both halves, each called through `$through`.
 macro_rules! on_both {
-    ($($name:ident($($argument:ident: $input:ident),*) -> $output:ident;)*) => {$(
+    ($through:ident: $($name:ident($($argument:ident: $input:ident),*) -> $output:ident;)*) => {$(
         #[inline(always)]
         fn $name(self, $($argument: Self::$input),*) -> Self::$output {
-            [self.0.$name($($argument[0]),*), self.0.$name($($argument[1]),*)].into()
+            $through!(self, [self.0.$name($($argument[0]),*), self.0.$name($($argument[1]),*)])
         }
     )*};
 }
 
-impl<A: Vector> Arith for Twin<A> {
+macro_rules! as_a_step {
+    ($a:ident, $halves:expr) => {
+        $a.step(
+            #[inline(always)]
+            || $halves.into(),
+        )
+    };
+}
+
+/// Masks are common on cold paths, where a step would be left out of line.
+macro_rules! directly {
+    ($a:ident, $halves:expr) => {
+        $halves.into()
+    };
+}
+
+impl<A: Simd> Arith for Twin<A> {
     type Word = A::Word;
     type V = Pair<A>;
 
@@ -37,6 +54,11 @@ impl<A: Vector> Arith for Twin<A> {
         [value, value].into()
     }
 
+    #[inline(always)]
+    fn step<R>(self, body: impl FnOnce() -> R) -> R {
+        self.0.step(body)
+    }
+
     /// Networks are nine tenths additions. A CPU with separate adders and multipliers, such as AMD's,
     /// runs them faster if some go to the multipliers. The bits are the same.
     #[inline(always)]
@@ -44,7 +66,7 @@ impl<A: Vector> Arith for Twin<A> {
         self.mul_add(y, self.constant(self.1.0), x)
     }
 
-    on_both! {
+    on_both! { as_a_step:
         add(x: V, y: V) -> V;
         sub(x: V, y: V) -> V;
         mul(x: V, y: V) -> V;
@@ -56,7 +78,7 @@ impl<A: Vector> Arith for Twin<A> {
     }
 }
 
-impl<A: Vector> Select for Twin<A> {
+impl<A: Simd> Select for Twin<A> {
     type Mask = [A::Mask; 2];
 
     #[inline(always)]
@@ -64,7 +86,7 @@ impl<A: Vector> Select for Twin<A> {
         self.0.any(self.0.or(mask[0], mask[1]))
     }
 
-    on_both! {
+    on_both! { directly:
         less(x: V, y: V) -> Mask;
         equal(x: V, y: V) -> Mask;
         and(p: Mask, q: Mask) -> Mask;
@@ -76,7 +98,7 @@ impl<A: Vector> Select for Twin<A> {
     }
 }
 
-impl<A: Vector> Vector for Twin<A> {
+impl<A: Simd> Simd for Twin<A> {
     type Alignment = A::Alignment;
 
     const WIDTH: usize = 2 * A::WIDTH;

@@ -1,13 +1,15 @@
 //! Products of general matrices, which the other routines of levels 2 and 3 come down to.
 
-use super::{Conjugate, Triangle, column, column_mut, scal};
-use crate::driver::map::Operand::{self, Array, Output};
+use super::{Conjugate, Triangle, outer};
+use crate::driver::map::{Map, Operand};
+use crate::driver::{self, Gemm, Scalar};
 use crate::element::Element;
-use crate::gemm::Product;
-use crate::kernel::map::Map;
-use crate::math::Basic;
+use crate::kernel::Table;
+use crate::math::Op;
 use crate::shape::require;
-use ndarray::{ArrayRef1, ArrayRef2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Ix2};
+use crate::view::{View, ViewMut};
+use bytemuck::bytes_of;
+use ndarray::{ArrayRef1, ArrayRef2, ArrayView1, ArrayView2, ArrayViewMut2};
 
 /// A factor of a product: a view, perhaps conjugated.
 #[derive(Clone, Copy)]
@@ -31,6 +33,11 @@ impl Conjugate {
     pub(crate) fn apply<T: Element>(self, x: T) -> T {
         if self == Self::Yes { x.conjugate() } else { x }
     }
+
+    #[inline]
+    pub(super) fn of(self, view: View) -> driver::Factor {
+        driver::Factor { view, conjugate: self }
+    }
 }
 
 /// `C = alpha A B + beta C`, on all of C or one triangle, for shapes that are known to fit.
@@ -40,31 +47,46 @@ pub(crate) fn multiply<'a, 'b, T: Element>(
     a: impl Into<Factor<'a, T>>,
     b: impl Into<Factor<'b, T>>,
     beta: T,
-    c: ArrayViewMut2<T>,
+    mut c: ArrayViewMut2<T>,
     triangle: Option<Triangle>,
 ) {
     let (a, b) = (a.into(), b.into());
-    let product = Product {
-        part: triangle.map(Into::into),
-        ..Product::new(alpha, a.0.view(), b.0.view(), beta, c)
-    };
-    (T::routines().gemm)(product, [a.1, b.1]);
+    let factors = [a.1.of(View::of(&a.0)), b.1.of(View::of(&b.0))];
+    product(T::table(), bytes_of(&alpha), factors, bytes_of(&beta), ViewMut::of(&mut c), triangle);
 }
 
-/// Applies an operation entry by entry, for shapes that are known to fit.
-#[inline]
-fn entrywise<T: Element>(operation: Basic, operands: [Operand<T, Ix2>; 3], out: ArrayViewMut2<T>) {
-    (T::routines().map_matrices)(Map::Basic(operation), operands, out);
+/// [`multiply`] for any type.
+pub(super) fn product(
+    table: &Table,
+    alpha: &[u8],
+    [a, b]: [driver::Factor; 2],
+    beta: &[u8],
+    c: ViewMut,
+    triangle: Option<Triangle>,
+) {
+    let (alpha, beta) = (Scalar::alpha(&table.format, alpha), Scalar::beta(&table.format, beta));
+    let part = triangle.map(Into::into);
+    crate::gemm::multiply(Gemm { part, ..Gemm::new(table, a, b, c).with(alpha, beta) });
 }
 
 /// `A += x y^T`, for shapes that are known to fit.
-pub(crate) fn add_outer<T: Element>(x: ArrayView1<T>, y: ArrayView1<T>, a: ArrayViewMut2<T>) {
-    let x = x.insert_axis(Axis(1));
-    let (x, y) = x.broadcast(a.dim()).zip(y.broadcast(a.dim())).expect("the shapes fit");
-    entrywise(Basic::MulAdd, [Array(x), Array(y), Output], a);
+#[inline]
+pub(crate) fn add_outer<T: Element>(x: ArrayView1<T>, y: ArrayView1<T>, mut a: ArrayViewMut2<T>) {
+    let (x, y) = (View::of(&x).transposed().broadcast(a.dim()), View::of(&y).broadcast(a.dim()));
+    Map::new(T::table(), Op::MulAdd, [Operand::Array(x), Operand::Array(y), Operand::Output])
+        .run(ViewMut::of(&mut a));
 }
 
 /// `C = alpha A B + beta C`.
+///
+/// ```
+/// # use multiword::{Dd, blas};
+/// # use ndarray::array;
+/// let a = array![[1, 2], [3, 4]].mapv(Dd::from);
+/// let mut c = a.clone();
+/// blas::gemm(Dd::ONE, &a, &a, -Dd::ONE, &mut c);
+/// assert_eq!(c, array![[6, 8], [12, 18]].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn gemm<T: Element>(
     alpha: T,
@@ -73,15 +95,46 @@ pub fn gemm<T: Element>(
     beta: T,
     c: &mut ArrayRef2<T>,
 ) {
-    require(
-        "gemm",
-        a.ncols() == b.nrows() && c.dim() == (a.nrows(), b.ncols()),
-        &[a.shape(), b.shape(), c.shape()],
-    );
-    multiply(alpha, a.view(), b.view(), beta, c.view_mut(), None);
+    gemm_conj(Conjugate::No, Conjugate::No, alpha, a, b, beta, c);
+}
+
+/// [`gemm`] with either factor conjugated, or both, and neither copied.
+///
+/// ```
+/// # use multiword::blas::{self, Conjugate};
+/// # use ndarray::array;
+/// # use num_complex::{Complex64, c64};
+/// let a = array![[c64(0, 1)], [c64(2, 1)]];
+/// let mut gram = array![[Complex64::ZERO]];
+/// blas::gemm_conj(Conjugate::Yes, Conjugate::No, Complex64::ONE, &a.t(), &a, Complex64::ZERO, &mut gram);
+/// assert_eq!(gram, array![[c64(6, 0)]]); // A^H A
+/// ```
+#[track_caller]
+pub fn gemm_conj<T: Element>(
+    conjugate_a: Conjugate,
+    conjugate_b: Conjugate,
+    alpha: T,
+    a: &ArrayRef2<T>,
+    b: &ArrayRef2<T>,
+    beta: T,
+    c: &mut ArrayRef2<T>,
+) {
+    let fits = a.ncols() == b.nrows() && c.dim() == (a.nrows(), b.ncols());
+    require("gemm", fits, &[a.shape(), b.shape(), c.shape()]);
+    let factors = [conjugate_a.of(View::of(a)), conjugate_b.of(View::of(b))];
+    product(T::table(), bytes_of(&alpha), factors, bytes_of(&beta), ViewMut::of(c), None);
 }
 
 /// `y = alpha A x + beta y`.
+///
+/// ```
+/// # use multiword::{Dd, blas};
+/// # use ndarray::array;
+/// let (a, x) = (array![[1, 2], [3, 4]].mapv(Dd::from), array![1, 10].mapv(Dd::from));
+/// let mut y = array![Dd::ZERO, Dd::ZERO];
+/// blas::gemv(Dd::ONE, &a, &x, Dd::ZERO, &mut y);
+/// assert_eq!(y, array![21, 43].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn gemv<T: Element>(
     alpha: T,
@@ -90,29 +143,86 @@ pub fn gemv<T: Element>(
     beta: T,
     y: &mut ArrayRef1<T>,
 ) {
+    gemv_conj(Conjugate::No, alpha, a, x, beta, y);
+}
+
+/// [`gemv`] with A conjugated or not, and never copied.
+///
+/// ```
+/// # use multiword::blas::{self, Conjugate};
+/// # use ndarray::array;
+/// # use num_complex::{Complex64, c64};
+/// let (a, x) = (array![[c64(0, 1)], [c64(2, 0)]], array![c64(0, 1), c64(1, 0)]);
+/// let mut y = array![Complex64::ZERO];
+/// blas::gemv_conj(Conjugate::Yes, Complex64::ONE, &a.t(), &x, Complex64::ZERO, &mut y);
+/// assert_eq!(y, array![c64(3, 0)]); // A^H x
+/// ```
+#[track_caller]
+pub fn gemv_conj<T: Element>(
+    conjugate: Conjugate,
+    alpha: T,
+    a: &ArrayRef2<T>,
+    x: &ArrayRef1<T>,
+    beta: T,
+    y: &mut ArrayRef1<T>,
+) {
     require("gemv", a.dim() == (y.len(), x.len()), &[a.shape(), x.shape(), y.shape()]);
-    multiply(alpha, a.view(), column(x), beta, column_mut(y), None);
+    let factors = [conjugate.of(View::of(a)), View::of(x).transposed().into()];
+    product(
+        T::table(),
+        bytes_of(&alpha),
+        factors,
+        bytes_of(&beta),
+        ViewMut::of(y).transposed(),
+        None,
+    );
+}
+
+#[track_caller]
+fn rank_one<T: Element>(
+    mirror: Conjugate,
+    alpha: T,
+    x: &ArrayRef1<T>,
+    y: &ArrayRef1<T>,
+    a: &mut ArrayRef2<T>,
+) {
+    require("ger", a.dim() == (x.len(), y.len()), &[x.shape(), y.shape(), a.shape()]);
+    outer::add(
+        T::table(),
+        bytes_of(&alpha),
+        View::of(x),
+        mirror.of(View::of(y)),
+        ViewMut::of(a),
+        None,
+    );
 }
 
 /// `A = alpha x y^T + A`.
+///
+/// ```
+/// # use multiword::{Dd, blas};
+/// # use ndarray::{Array2, array};
+/// let (x, y) = (array![1, 2].mapv(Dd::from), array![3, 4].mapv(Dd::from));
+/// let mut a = Array2::eye(2);
+/// blas::ger(Dd::ONE, &x, &y, &mut a);
+/// assert_eq!(a, array![[4, 4], [6, 9]].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn ger<T: Element>(alpha: T, x: &ArrayRef1<T>, y: &ArrayRef1<T>, a: &mut ArrayRef2<T>) {
-    require("ger", a.dim() == (x.len(), y.len()), &[x.shape(), y.shape(), a.shape()]);
-    // The vectors are copied, so they can take the direction of the matrix's memory.
-    let (mut a, mut vectors) = (a.view_mut(), [x.view(), y.view()]);
-    for (axis, vector) in vectors.iter_mut().enumerate() {
-        if a.strides()[axis] < 0 {
-            a.invert_axis(Axis(axis));
-            vector.invert_axis(Axis(0));
-        }
-    }
-    let [mut x, y] = vectors.map(|vector| vector.as_standard_layout().into_owned());
-    scal(alpha, &mut x);
-    add_outer(x.view(), y.view(), a);
+    rank_one(Conjugate::No, alpha, x, y, a);
 }
 
 /// `A = alpha x y^H + A`.
+///
+/// ```
+/// # use multiword::blas;
+/// # use ndarray::array;
+/// # use num_complex::c64;
+/// let (x, mut a) = (array![c64(0, 2)], array![[c64(1, 0)]]);
+/// blas::gerc(c64(1, 0), &x, &x, &mut a);
+/// assert_eq!(a, array![[c64(5, 0)]]);
+/// ```
 #[track_caller]
 pub fn gerc<T: Element>(alpha: T, x: &ArrayRef1<T>, y: &ArrayRef1<T>, a: &mut ArrayRef2<T>) {
-    ger(alpha, x, &y.mapv(T::conjugate), a);
+    rank_one(Conjugate::Yes, alpha, x, y, a);
 }

@@ -1,15 +1,14 @@
 //! Level 1: vectors.
 
-use super::{Conjugate, Givens};
-use crate::arith::Backend;
-use crate::driver::map::Operand::{Array, Output, Value};
-use crate::driver::threads;
+use super::Conjugate;
+use crate::driver::{reduce, rows};
 use crate::element::size::{exponent, ldexp, leading_abs, phase};
-use crate::element::{Element, Real, work};
-use crate::kernel::map::Map;
-use crate::math::Basic;
+use crate::element::{Element, Real};
+use crate::math::Op;
 use crate::shape::require_same;
+use crate::vector::Argument::{Array, Output, Value};
 use crate::vector::apply;
+use crate::view::{View, ViewMut};
 use ndarray::{Array1, ArrayRef, ArrayRef1, ArrayViewMut2, Axis, Dimension, Zip};
 use num_traits::{Float, One};
 
@@ -17,17 +16,17 @@ use num_traits::{Float, One};
 #[track_caller]
 pub fn axpy<T: Element, D: Dimension>(alpha: T, x: &ArrayRef<T, D>, y: &mut ArrayRef<T, D>) {
     require_same("axpy", &[x.shape(), y.shape()]);
-    apply(Map::Basic(Basic::MulAdd), [Value(alpha), Array(x.view()), Output], y);
+    apply(Op::MulAdd, [Value(&alpha), Array(x), Output], y);
 }
 
 /// `x = alpha x`, on an array of any dimension.
 pub fn scal<T: Element, D: Dimension>(alpha: T, x: &mut ArrayRef<T, D>) {
-    apply(Map::Basic(Basic::Mul), [Value(alpha), Output, Output], x);
+    apply(Op::Mul, [Value(&alpha), Output], x);
 }
 
 /// `x = x / divisor`, where a reciprocal could overflow.
 pub(crate) fn divide_all<T: Element, D: Dimension>(divisor: T, x: &mut ArrayRef<T, D>) {
-    apply(Map::Basic(Basic::Div), [Output, Value(divisor), Output], x);
+    apply(Op::Div, [Output, Value(&divisor)], x);
 }
 
 /// `y = x`.
@@ -48,29 +47,29 @@ pub fn swap<T: Element, D: Dimension>(x: &mut ArrayRef<T, D>, y: &mut ArrayRef<T
 #[track_caller]
 pub fn dot<T: Element>(x: &ArrayRef1<T>, y: &ArrayRef1<T>) -> T {
     require_same("dot", &[x.shape(), y.shape()]);
-    (T::routines().dot)(x.view(), y.view(), Conjugate::No)
+    reduce::dot(T::table(), View::of(x), View::of(y), Conjugate::No).get()
 }
 
 /// The sum of `conj(x[i]) y[i]`.
 #[track_caller]
 pub fn dotc<T: Element>(x: &ArrayRef1<T>, y: &ArrayRef1<T>) -> T {
     require_same("dotc", &[x.shape(), y.shape()]);
-    (T::routines().dot)(x.view(), y.view(), Conjugate::Yes)
+    reduce::dot(T::table(), View::of(x), View::of(y), Conjugate::Yes).get()
 }
 
 /// The Euclidean norm, without overflow or underflow on the way.
 pub fn nrm2<T: Element>(x: &ArrayRef1<T>) -> T::Real {
-    (T::routines().norm)(x.view()).real_part()
+    reduce::norm(T::table(), View::of(x)).get()
 }
 
 /// The sum of the entries.
 pub fn sum<T: Element>(x: &ArrayRef1<T>) -> T {
-    (T::routines().sum)(x.view())
+    reduce::sum(T::table(), View::of(x)).get()
 }
 
 /// The sum of `|re| + |im|` over the entries.
 pub fn asum<T: Element>(x: &ArrayRef1<T>) -> T::Real {
-    (T::routines().absolute_sum)(x.view()).real_part()
+    reduce::absolute_sum(T::table(), View::of(x)).get()
 }
 
 /// The index of the first NaN, or else of the first entry with the largest `|re| + |im|`.
@@ -88,12 +87,12 @@ pub fn iamax<T: Element>(x: &ArrayRef1<T>) -> Option<usize> {
     let (mut best, mut floor) = ((0, *x.first()?), 0.0);
     for (index, &entry) in x.iter().enumerate() {
         // The leading words rule out nearly every entry.
-        let rough = leading_abs(entry.real_part())
+        let leading = leading_abs(entry.real_part())
             + if T::IS_COMPLEX { leading_abs(entry.imaginary_part()) } else { -0.0 };
-        if rough.is_nan() {
+        if leading.is_nan() {
             return Some(index);
-        } else if rough >= floor && (index == 0 || is_larger(entry, best.1)) {
-            (best, floor) = ((index, entry), rough.min(f64::MAX) * 0.999);
+        } else if leading >= floor && (index == 0 || is_larger(entry, best.1)) {
+            (best, floor) = ((index, entry), leading.min(f64::MAX) * 0.999);
         }
     }
     Some(best.0)
@@ -138,22 +137,24 @@ pub fn rot<T: Element>(x: &mut ArrayRef1<T>, y: &mut ArrayRef1<T>, c: T::Real, s
         x.axis_chunks_iter_mut(Axis(0), CHUNK).zip(y.axis_chunks_iter_mut(Axis(0), CHUNK))
     {
         let mut from_x = buffer.slice_axis_mut(Axis(0), (..x.len()).into());
-        apply(
-            Map::Basic(Basic::Mul),
-            [Value(-s.conjugate()), Array(x.view()), Output],
-            &mut from_x,
-        );
+        apply(Op::Mul, [Value(&-s.conjugate()), Array(&x)], &mut from_x);
         scal(c, &mut x);
         axpy(s, &y, &mut x);
-        apply(Map::Basic(Basic::MulAdd), [Value(c), Output, Array(from_x.view())], &mut y);
+        apply(Op::MulAdd, [Value(&c), Output, Array(&from_x)], &mut y);
     }
+}
+
+/// Turns rows `x = row` and `y = row + 1` into `c x + s y` and `c y - s x`.
+#[derive(Clone, Copy)]
+pub(crate) struct Givens<T> {
+    pub row: usize,
+    pub c: T,
+    pub s: T,
 }
 
 /// Applies rotations, in order, to neighbouring rows of a finite matrix whose rows are contiguous.
 pub(crate) fn rotate_rows<R: Real>(rotations: &[Givens<R>], mut matrix: ArrayViewMut2<R>) {
-    let count = threads::count_for(work::<R>([4, rotations.len(), matrix.ncols()]));
-    let backend = Backend::current();
-    threads::for_each(count, matrix.axis_chunks_iter_mut(Axis(1), 32), |columns| {
-        (R::kernels().rotate)(backend, rotations, columns)
-    });
+    let (rows, factors): (Vec<_>, Vec<_>) =
+        rotations.iter().map(|turn| (turn.row, [turn.c, turn.s])).unzip();
+    rows::rotate(R::table(), &rows, bytemuck::cast_slice(&factors), ViewMut::of(&mut matrix));
 }

@@ -5,7 +5,8 @@
 //! bits as a contiguous copy. Every routine panics if the shapes do not fit.
 //!
 //! `beta = 0` overwrites the output, even NaN. No other zero is a shortcut: `0 * NaN` is NaN. A
-//! triangle that a routine does not use is neither read nor written.
+//! triangle that a routine does not use is neither read nor written. In levels 2 and 3, an entry of
+//! the result that is in range keeps its digits however large or small `alpha` is.
 //!
 //! ```
 //! use multiword::{Dd, blas};
@@ -19,21 +20,21 @@
 
 mod general;
 mod level1;
+mod outer;
 mod symmetric;
 mod triangular;
 mod update;
 
-pub use crate::gemm::Triangle;
-pub use crate::gemm::complex::Conjugate;
-pub use general::{gemm, gemv, ger, gerc};
+pub use crate::driver::Conjugate;
+pub use crate::view::Triangle;
+pub use general::{gemm, gemm_conj, gemv, gemv_conj, ger, gerc};
 pub use level1::{Rotation, asum, axpy, copy, dot, dotc, iamax, nrm2, rot, rotg, scal, sum, swap};
 pub use symmetric::{hemm, hemv, symm, symv};
 pub use triangular::{trmm, trmv, trsm, trsv};
 pub use update::{her, her2, her2k, herk, syr, syr2, syr2k, syrk};
 
-pub(crate) use crate::kernel::rotate::Givens;
 pub(crate) use general::{Factor, add_outer, multiply};
-pub(crate) use level1::{divide_all, rotate_rows};
+pub(crate) use level1::{Givens, divide_all, rotate_rows};
 
 use ndarray::{ArrayRef1, ArrayView2, ArrayViewMut2, Axis};
 

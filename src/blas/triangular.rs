@@ -1,201 +1,282 @@
 //! Products with a triangular matrix, and with its inverse.
 
-use super::{Conjugate, Diagonal, Factor, Side, Triangle, column_mut, halfway, multiply, scal};
-use crate::driver::threads;
+use super::{Conjugate, Diagonal, Side, Triangle, halfway};
+use crate::driver::map::{Map, Operand};
+use crate::driver::{Factor, Gemm, Scalar, threads};
 use crate::element::Element;
-use crate::element::block_sizes;
-use crate::element::size::{all_finite, mul_add};
-use crate::gemm::Part;
-use crate::kernel::map::Map;
+use crate::element::size::mul_add;
+use crate::gemm::multiply;
 use crate::kernel::map::Source::{Output, Slice, Value};
-use crate::math::Basic;
+use crate::kernel::scratch::{Scratch, Slot};
+use crate::kernel::{Entry, Table};
+use crate::math::Op;
 use crate::shape::{require, require_square};
-use ndarray::{Array2, ArrayRef1, ArrayRef2, ArrayView2, ArrayViewMut2, Axis, s};
+use crate::view::{Buffer, Order, Trapezoid, View, ViewMut};
+use bytemuck::bytes_of;
+use ndarray::{ArrayRef1, ArrayRef2};
 
 /// The largest triangle that is solved by substitution.
 const SUBSTITUTED: usize = 8;
 
 /// A triangular matrix on the left of a product.
 #[derive(Clone, Copy)]
-struct Triangular<'a, T> {
-    stored: ArrayView2<'a, T>,
+struct Triangular<'a> {
+    table: &'a Table,
+    stored: Factor<'a>,
     triangle: Triangle,
-    conjugate: Conjugate,
     diagonal: Diagonal,
 }
 
 /// A triangle cut in two. The first half's rows of a product need nothing from the second's.
-struct Halves<'a, 'b, T> {
-    first: (Triangular<'a, T>, ArrayViewMut2<'b, T>),
-    second: (Triangular<'a, T>, ArrayViewMut2<'b, T>),
+struct Halves<'a, 'b> {
+    first: (Triangular<'a>, ViewMut<'b>),
+    second: (Triangular<'a>, ViewMut<'b>),
     /// What the second half's rows take from the first's.
-    coupling: Factor<'a, T>,
+    coupling: Factor<'a>,
 }
 
-impl<'a, T: Element> Triangular<'a, T> {
+/// Forward substitution in a few columns, where a kernel's call would cost more than its work.
+type OnScalars = fn(Triangular, ViewMut);
+
+impl<'a> Triangular<'a> {
+    #[inline]
+    fn new<T: Element>(
+        a: &'a ArrayRef2<T>,
+        triangle: Triangle,
+        conjugate: Conjugate,
+        diagonal: Diagonal,
+    ) -> Self {
+        Self { table: T::table(), stored: conjugate.of(View::of(a)), triangle, diagonal }
+    }
+
     /// Checks the shapes, and transposes a product on the right.
     #[track_caller]
-    fn on_left<'b>(
-        self,
-        name: &str,
-        side: Side,
-        b: ArrayViewMut2<'b, T>,
-    ) -> (Self, ArrayViewMut2<'b, T>) {
-        let inner = if side == Side::Left { b.nrows() } else { b.ncols() };
-        require(
-            name,
-            inner == require_square(name, self.stored.shape()),
-            &[self.stored.shape(), b.shape()],
-        );
-        match side {
-            Side::Left => (self, b),
-            Side::Right => (
-                Self {
-                    stored: self.stored.reversed_axes(),
-                    triangle: self.triangle.transposed(),
-                    ..self
-                },
-                b.reversed_axes(),
-            ),
+    fn on_left<'b>(self, name: &str, side: Side, b: ViewMut<'b>) -> (Self, ViewMut<'b>) {
+        let (shape, inner) =
+            (self.stored.view.shape(), if side == Side::Left { b.rows() } else { b.columns() });
+        require(name, inner == require_square(name, &shape), &[&shape, &b.shape()]);
+        if side == Side::Left {
+            return (self, b);
         }
+        (
+            Self { stored: self.stored.transposed(), triangle: self.triangle.transposed(), ..self },
+            b.transposed(),
+        )
     }
 
-    fn halves<'b>(self, b: ArrayViewMut2<'b, T>) -> Halves<'a, 'b, T> {
-        let half = halfway(b.nrows());
-        let ((top, bottom), (b0, b1)) =
-            (self.stored.split_at(Axis(0), half), b.split_at(Axis(0), half));
-        let ((a00, a01), (a10, a11)) =
-            (top.split_at(Axis(1), half), bottom.split_at(Axis(1), half));
-        let (upper, lower) =
-            ((Self { stored: a00, ..self }, b0), (Self { stored: a11, ..self }, b1));
+    fn halves<'b>(self, b: ViewMut<'b>) -> Halves<'a, 'b> {
+        let (half, n) = (halfway(b.rows()), b.rows());
+        let (top, bottom) = b.split_rows(half);
+        let upper = (Self { stored: self.stored.block(0..half, 0..half), ..self }, top);
+        let lower = (Self { stored: self.stored.block(half..n, half..n), ..self }, bottom);
         match self.triangle {
-            Triangle::Lower => {
-                Halves { first: upper, second: lower, coupling: Factor(a10, self.conjugate) }
+            Triangle::Lower => Halves {
+                first: upper,
+                second: lower,
+                coupling: self.stored.block(half..n, 0..half),
+            },
+            Triangle::Upper => Halves {
+                first: lower,
+                second: upper,
+                coupling: self.stored.block(0..half, half..n),
+            },
+        }
+    }
+
+    /// The entries that are stored.
+    fn part(&self) -> Trapezoid {
+        match self.diagonal {
+            Diagonal::Unit => Trapezoid::strict(self.triangle),
+            Diagonal::NonUnit => self.triangle.into(),
+        }
+    }
+
+    /// Writes the whole matrix over zeros.
+    fn fill(&self, mut full: ViewMut) {
+        let (format, is_unit) = (&self.table.format, self.diagonal == Diagonal::Unit);
+        let part = self.part();
+        full.copy_part_from(self.stored.view, Some(part));
+        let (n, one) = (full.rows(), format.entry(1.0));
+        for i in 0..n {
+            self.stored
+                .conjugate
+                .apply_to(format, full.view_mut().block(i..i + 1, part.columns(i, n)));
+            if is_unit {
+                full.entry_mut(i, i).copy_from_slice(&one);
             }
-            Triangle::Upper => {
-                Halves { first: lower, second: upper, coupling: Factor(a01, self.conjugate) }
-            }
         }
     }
 
-    /// An entry of the triangle.
-    #[inline]
-    fn entry(&self, i: usize, j: usize) -> T {
-        self.conjugate.apply(self.stored[[i, j]])
+    /// `B = alpha A B`. It is quickest to apply `alpha` once, at the end. If `A B` may be out of range,
+    /// each product takes it instead.
+    fn multiply_scaled(self, alpha: &[u8], mut b: ViewMut) {
+        let scalar = Scalar::alpha(&self.table.format, alpha);
+        if matches!(scalar, Scalar::Other(_)) && !self.keeps_in_range(b.view()) {
+            return self.multiply(scalar, b);
+        }
+        self.multiply(Scalar::One, b.view_mut());
+        scale(self.table, alpha, b);
     }
 
-    /// The whole matrix, zeros included.
-    fn filled(&self) -> Array2<T> {
-        let (n, part) = (self.stored.nrows(), Part::from(self.triangle));
-        let mut full = Array2::zeros((n, n));
-        for (i, mut row) in full.outer_iter_mut().enumerate() {
-            part.columns(i, n).for_each(|j| row[j] = self.entry(i, j));
-        }
-        if self.diagonal == Diagonal::Unit {
-            full.diag_mut().fill(T::one());
-        }
-        full
+    /// Whether every term of `A B` is at full precision, and no sum of them can overflow.
+    fn keeps_in_range(&self, b: View) -> bool {
+        let (format, n) = (&self.table.format, b.rows());
+        let safe = format.safe_shifts(b, n.max(1).ilog2() as i32 + 4);
+        let (a, part) = match self.stored.view.order() {
+            Order::RowMajor => (self.stored.view, self.part()),
+            Order::ColumnMajor => (self.stored.view.transposed(), self.part().transposed()),
+        };
+        let unit = (self.diagonal == Diagonal::Unit).then_some(0..=0);
+        let rows =
+            (0..n).filter_map(|i| format.exponent_range(a.block(i..i + 1, part.columns(i, n))));
+        rows.chain(unit).all(|own| safe.contains(own.start()) && safe.contains(own.end()))
     }
 
-    /// `B = A B`.
-    fn multiply(self, mut b: ArrayViewMut2<T>) {
-        let n = b.nrows();
+    /// `B = alpha A B`, by recursion on halves.
+    fn multiply(self, alpha: Scalar, b: ViewMut) {
+        let (n, table) = (b.rows(), self.table);
         // A small triangle is filled with zeros, unless those would meet an infinity.
-        let largest_filled = if b.ncols() >= 64 { block_sizes::<T>().filled_triangle } else { 32 };
-        if n <= 1 || (n <= largest_filled && all_finite(&b)) {
-            let full = self.filled();
-            for columns in b.axis_chunks_iter_mut(Axis(1), 512) {
+        let largest_filled = if b.columns() >= 64 { table.block_sizes.filled_triangle } else { 32 };
+        if n <= 1 || (n <= largest_filled && table.format.all_finite(b.view())) {
+            let mut full = Buffer::zeros((n, n), table.format.size);
+            self.fill(full.view_mut());
+            return b.column_chunks(512).for_each(|columns| {
+                let copy = Buffer::copy_of(columns.view());
                 multiply(
-                    T::one(),
-                    full.view(),
-                    columns.to_owned().view(),
-                    T::zero(),
-                    columns,
-                    None,
+                    Gemm::new(table, full.view(), copy.view(), columns).with(alpha, Scalar::Zero),
                 );
-            }
-            return;
+            });
         }
         let Halves { first, mut second, coupling } = self.halves(b);
-        second.0.multiply(second.1.view_mut());
-        multiply(T::one(), coupling, first.1.view(), T::one(), second.1, None);
-        first.0.multiply(first.1);
+        second.0.multiply(alpha, second.1.view_mut());
+        multiply(Gemm::new(table, coupling, first.1.view(), second.1).with(alpha, Scalar::One));
+        first.0.multiply(alpha, first.1);
     }
 
-    /// `B = A^-1 B`.
-    fn solve(self, mut b: ArrayViewMut2<T>) {
+    /// `B = A^-1 alpha B`. Where `alpha` would take a column of B out of range, as much of its power
+    /// of two as would do so waits until that column is solved.
+    fn solve_scaled(self, on_scalars: OnScalars, alpha: &[u8], mut b: ViewMut) {
+        let (table, format) = (self.table, &self.table.format);
+        if matches!(Scalar::alpha(format, alpha), Scalar::One)
+            || format.can_multiply(alpha, b.view())
+        {
+            scale(table, alpha, b.view_mut());
+            return self.solve(on_scalars, b);
+        }
+        let own = format.exponent_range(View::from_entry(alpha)).map_or(0, |own| *own.end());
+        let delay = |j: usize| {
+            // The headroom is for the sums of the substitution. A column is never moved further out.
+            let safe = format.safe_shifts(b.view().column(j), 16);
+            own - own.clamp((*safe.start()).min(0), (*safe.end()).max(0))
+        };
+        let delays = Vec::from_iter((0..b.columns()).map(delay));
+        for (j, &delay) in delays.iter().enumerate() {
+            scale(table, &shifted(table, alpha, -delay), b.view_mut().column(j));
+        }
+        self.solve(on_scalars, b.view_mut());
+        for (j, &delay) in delays.iter().enumerate() {
+            scale(table, &shifted(table, &format.entry(1.0), delay), b.view_mut().column(j));
+        }
+    }
+
+    /// `B = A^-1 B`, by recursion on halves.
+    fn solve(self, on_scalars: OnScalars, b: ViewMut) {
         let (n, columns) = b.dim();
         if n <= SUBSTITUTED {
-            return self.substitute(b);
+            return self.substitute(on_scalars, b);
         }
         // The products of a small triangle are too small to share, so its columns are shared instead.
         if n <= 128 && columns >= 256 {
-            let count = threads::count_for(n * n * columns * T::COST);
-            let parts = b.axis_chunks_iter_mut(
-                Axis(1),
-                columns.div_ceil(columns.div_ceil(240)).next_multiple_of(16),
-            );
-            return threads::for_each(count, parts, |part| self.solve(part));
+            let threads = threads::count_for(self.table.work([n, n, columns]));
+            let width = columns.div_ceil(columns.div_ceil(240)).next_multiple_of(16);
+            return threads::for_each(threads, b.column_chunks(width), |part| {
+                self.solve(on_scalars, part)
+            });
         }
         let Halves { mut first, mut second, coupling } = self.halves(b);
-        first.0.solve(first.1.view_mut());
-        multiply(-T::one(), coupling, first.1.view(), T::one(), second.1.view_mut(), None);
-        second.0.solve(second.1);
+        first.0.solve(on_scalars, first.1.view_mut());
+        let update = Gemm::new(self.table, coupling, first.1.view(), second.1.view_mut());
+        multiply(update.with(Scalar::MinusOne, Scalar::One));
+        second.0.solve(on_scalars, second.1);
     }
 
-    fn substitute(self, mut b: ArrayViewMut2<T>) {
+    fn substitute(mut self, on_scalars: OnScalars, mut b: ViewMut) {
         if self.triangle == Triangle::Upper {
-            let reversed = Self {
-                stored: self.stored.slice_move(s![..;-1, ..;-1]),
-                triangle: Triangle::Lower,
-                ..self
-            };
-            return reversed.substitute(b.slice_move(s![..;-1, ..]));
+            // Back substitution is forward substitution with both orders reversed.
+            (self.stored.view, b) = (self.stored.view.flipped().mirrored(), b.flipped());
+            self.triangle = Triangle::Lower;
         }
-        let n = b.nrows();
-        if b.ncols() <= 2 {
-            for mut x in b.columns_mut() {
-                for j in 0..n {
-                    if self.diagonal == Diagonal::NonUnit {
-                        x[j] = x[j].divide(self.entry(j, j));
-                    }
-                    (j + 1..n).for_each(|i| x[i] = mul_add(-self.entry(i, j), x[j], x[i]));
-                }
-            }
-            return;
+        if b.columns() <= 2 {
+            return on_scalars(self, b);
         }
-        let map = T::routines().map_slices;
-        for mut columns in b.axis_chunks_iter_mut(Axis(1), 256) {
-            let mut copy = Array2::zeros(columns.dim());
-            copy.assign(&columns);
-            let (width, rows) = (columns.ncols(), copy.as_slice_mut().expect("a fresh array"));
+        let (n, size, map) = (b.rows(), b.entry_size(), self.table.map);
+        let mut scratch = Scratch::take(Slot::Diagonal);
+        let (factors, rows) = scratch.bytes(n * (n + 256) * size).split_at_mut(n * n * size);
+        let mut factors = ViewMut::from_bytes(factors, (n, n), size);
+        self.fill(factors.view_mut());
+        (1..n).for_each(|i| self.table.format.negate(factors.view_mut().block(i..i + 1, 0..i)));
+        let factors = factors.into_view();
+        for mut columns in b.column_chunks(256) {
+            let (rows, width) = (columns.view().copy_to(rows), columns.columns() * size);
             for i in 0..n {
                 let (solved, row) = rows[..(i + 1) * width].split_at_mut(i * width);
                 for (j, solved) in solved.chunks(width).enumerate() {
-                    map(
-                        Map::Basic(Basic::MulAdd),
-                        [Value(-self.entry(i, j)), Slice(solved), Output],
-                        row,
-                    );
+                    map(Op::MulAdd, &[Value(factors.entry(i, j)), Slice(solved), Output], row);
                 }
                 if self.diagonal == Diagonal::NonUnit {
-                    map(Map::Basic(Basic::Div), [Output, Value(self.entry(i, i)), Output], row);
+                    map(Op::Div, &[Output, Value(factors.entry(i, i))], row);
                 }
             }
-            columns.assign(&copy);
+            columns.copy_from(View::from_bytes(rows, columns.dim(), size));
         }
     }
 }
 
-fn scale<T: Element>(alpha: T, b: &mut ArrayRef2<T>) {
-    if !alpha.is_one() {
-        scal(alpha, b);
+/// The [`OnScalars`] of `T`.
+fn substitute_on_scalars<T: Element>(a: Triangular, mut b: ViewMut) {
+    let entry = |i: usize, j: usize| a.stored.conjugate.apply(a.stored.view.get::<T>(i, j));
+    let (n, mut x) = (b.rows(), [T::zero(); SUBSTITUTED]);
+    for column in 0..b.columns() {
+        (0..n).for_each(|i| x[i] = b.view().get(i, column));
+        for j in 0..n {
+            if a.diagonal == Diagonal::NonUnit {
+                x[j] = x[j].divide(entry(j, j));
+            }
+            (j + 1..n).for_each(|i| x[i] = mul_add(-entry(i, j), x[j], x[i]));
+            b.entry_mut(j, column).copy_from_slice(bytes_of(&x[j]));
+        }
     }
+}
+
+/// `B = alpha B`.
+fn scale(table: &Table, alpha: &[u8], b: ViewMut) {
+    if !matches!(Scalar::alpha(&table.format, alpha), Scalar::One) {
+        Map::new(table, Op::Mul, [Operand::Value(alpha), Operand::Output]).run(b);
+    }
+}
+
+/// `number * 2^exponent`.
+fn shifted(table: &Table, number: &[u8], exponent: i32) -> Entry {
+    let mut number = Entry::copy_of(number);
+    number
+        .chunks_exact_mut(table.format.part_size())
+        .for_each(|part| (table.kernels.ldexp)(part, exponent));
+    number
 }
 
 /// `B = alpha A B` or `B = alpha B A`, for a triangular A.
 ///
 /// `triangle` describes the view that is passed: the transpose of a lower triangle is an upper one.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use multiword::Dd;
+/// # use ndarray::array;
+/// let a = array![[2, 0], [1, 3]].mapv(Dd::from);
+/// let mut b = array![[1], [2]].mapv(Dd::from);
+/// blas::trmm(Side::Left, Triangle::Lower, Conjugate::No, Diagonal::NonUnit, Dd::ONE, &a, &mut b);
+/// assert_eq!(b, array![[2], [7]].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn trmm<T: Element>(
     side: Side,
@@ -206,18 +287,24 @@ pub fn trmm<T: Element>(
     a: &ArrayRef2<T>,
     b: &mut ArrayRef2<T>,
 ) {
-    let (a, mut b) = Triangular { stored: a.view(), triangle, conjugate, diagonal }.on_left(
-        "trmm",
-        side,
-        b.view_mut(),
-    );
-    a.multiply(b.view_mut());
-    scale(alpha, &mut b);
+    let (a, b) =
+        Triangular::new(a, triangle, conjugate, diagonal).on_left("trmm", side, ViewMut::of(b));
+    a.multiply_scaled(bytes_of(&alpha), b);
 }
 
 /// Solves `A X = alpha B` or `X A = alpha B` for a triangular A, and writes X over B.
 ///
 /// A zero on the diagonal gives infinities or NaN, as a division by zero does.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use multiword::Dd;
+/// # use ndarray::array;
+/// let a = array![[2, 0], [1, 3]].mapv(Dd::from);
+/// let mut b = array![[2], [7]].mapv(Dd::from);
+/// blas::trsm(Side::Left, Triangle::Lower, Conjugate::No, Diagonal::NonUnit, Dd::ONE, &a, &mut b);
+/// assert_eq!(b, array![[1], [2]].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn trsm<T: Element>(
     side: Side,
@@ -228,16 +315,22 @@ pub fn trsm<T: Element>(
     a: &ArrayRef2<T>,
     b: &mut ArrayRef2<T>,
 ) {
-    let (a, mut b) = Triangular { stored: a.view(), triangle, conjugate, diagonal }.on_left(
-        "trsm",
-        side,
-        b.view_mut(),
-    );
-    scale(alpha, &mut b);
-    a.solve(b);
+    let (a, b) =
+        Triangular::new(a, triangle, conjugate, diagonal).on_left("trsm", side, ViewMut::of(b));
+    a.solve_scaled(substitute_on_scalars::<T>, bytes_of(&alpha), b);
 }
 
 /// `x = A x`, for a triangular A.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use multiword::Dd;
+/// # use ndarray::array;
+/// let a = array![[2, 0], [1, 3]].mapv(Dd::from);
+/// let mut x = array![1, 2].mapv(Dd::from);
+/// blas::trmv(Triangle::Lower, Conjugate::No, Diagonal::NonUnit, &a, &mut x);
+/// assert_eq!(x, array![2, 7].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn trmv<T: Element>(
     triangle: Triangle,
@@ -246,15 +339,22 @@ pub fn trmv<T: Element>(
     a: &ArrayRef2<T>,
     x: &mut ArrayRef1<T>,
 ) {
-    let (a, x) = Triangular { stored: a.view(), triangle, conjugate, diagonal }.on_left(
-        "trmv",
-        Side::Left,
-        column_mut(x),
-    );
-    a.multiply(x);
+    let a = Triangular::new(a, triangle, conjugate, diagonal);
+    let (a, x) = a.on_left("trmv", Side::Left, ViewMut::of(x).transposed());
+    a.multiply(Scalar::One, x);
 }
 
 /// `x = A^-1 x`, for a triangular A.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use multiword::Dd;
+/// # use ndarray::array;
+/// let a = array![[2, 0], [1, 3]].mapv(Dd::from);
+/// let mut x = array![2, 7].mapv(Dd::from);
+/// blas::trsv(Triangle::Lower, Conjugate::No, Diagonal::NonUnit, &a, &mut x);
+/// assert_eq!(x, array![1, 2].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn trsv<T: Element>(
     triangle: Triangle,
@@ -263,10 +363,7 @@ pub fn trsv<T: Element>(
     a: &ArrayRef2<T>,
     x: &mut ArrayRef1<T>,
 ) {
-    let (a, x) = Triangular { stored: a.view(), triangle, conjugate, diagonal }.on_left(
-        "trsv",
-        Side::Left,
-        column_mut(x),
-    );
-    a.solve(x);
+    let a = Triangular::new(a, triangle, conjugate, diagonal);
+    let (a, x) = a.on_left("trsv", Side::Left, ViewMut::of(x).transposed());
+    a.solve(substitute_on_scalars::<T>, x);
 }

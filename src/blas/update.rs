@@ -1,59 +1,72 @@
 //! Symmetric and Hermitian updates of one triangle.
 
-use super::{Conjugate, Factor, Triangle, multiply};
-use crate::driver::map::Operand::{Array, Output, Value};
-use crate::driver::threads;
+use super::general::product;
+use super::{Conjugate, Triangle, outer};
 use crate::element::Element;
-use crate::gemm::Part;
-use crate::kernel::map::Map;
-use crate::math::Basic;
+use crate::kernel::{Entry, Table};
 use crate::shape::{require, require_square};
-use crate::vector::apply;
-use ndarray::{ArrayRef1, ArrayRef2, ArrayView1, ArrayViewMut1, Axis};
+use crate::view::{View, ViewMut};
+use bytemuck::bytes_of;
+use ndarray::{ArrayRef1, ArrayRef2};
 
-/// Makes the diagonal of a Hermitian matrix real, before and after `update`.
-fn with_real_diagonal<T: Element>(
-    mirror: Conjugate,
-    c: &mut ArrayRef2<T>,
-    update: impl FnOnce(&mut ArrayRef2<T>),
-) {
-    let clear = |c: &mut ArrayRef2<T>| {
-        if T::IS_COMPLEX && mirror == Conjugate::Yes {
-            c.diag_mut().mapv_inplace(|x| T::from_real(x.real_part()));
-        }
-    };
-    clear(c);
-    update(c);
-    clear(c);
+/// Clears the imaginary parts on the diagonal of a square matrix.
+pub(super) fn make_diagonal_real(table: &Table, mut matrix: ViewMut) {
+    if let Some(real) = table.parts {
+        (0..matrix.rows()).for_each(|i| matrix.entry_mut(i, i)[real.format.size..].fill(0));
+    }
 }
 
 /// The arguments that say which update is meant: its name in errors, its triangle, and whether it is Hermitian.
 type Kind = (&'static str, Triangle, Conjugate);
 
-/// `C = alpha A B' + beta C`, and `alpha' B A'` more if there is a B. The prime is the mirror image.
+/// Calls `add` for the term `alpha X Y'`, and for `alpha' Y X'` if there is a Y. Without one, Y is
+/// X. The prime is the mirror image, and a Hermitian matrix has a real diagonal before and after.
+fn add_terms(
+    table: &Table,
+    mirror: Conjugate,
+    alpha: &[u8],
+    (x, y): (View, Option<View>),
+    mut c: ViewMut,
+    add: &mut dyn FnMut(&[u8], [View; 2], ViewMut),
+) {
+    let clear = |c: ViewMut| {
+        if mirror == Conjugate::Yes {
+            make_diagonal_real(table, c);
+        }
+    };
+    clear(c.view_mut());
+    add(alpha, [x, y.unwrap_or(x)], c.view_mut());
+    if let Some(y) = y {
+        let mut alpha = Entry::copy_of(alpha);
+        mirror.apply_to(&table.format, ViewMut::from_row(&mut alpha, table.format.size));
+        add(&alpha, [y, x], c.view_mut());
+    }
+    clear(c);
+}
+
+/// `C = alpha A B' + beta C`, and `alpha' B A'` more if there is a B.
 #[track_caller]
 fn rank_k<T: Element>(
     (name, triangle, mirror): Kind,
     alpha: T,
     a: &ArrayRef2<T>,
     b: Option<&ArrayRef2<T>>,
-    beta: T,
+    mut beta: T,
     c: &mut ArrayRef2<T>,
 ) {
     let (n, other) = (require_square(name, c.shape()), b.unwrap_or(a));
     require(name, a.nrows() == n && a.dim() == other.dim(), &[a.shape(), other.shape(), c.shape()]);
-    with_real_diagonal(mirror, c, |c| {
-        multiply(alpha, a.view(), Factor(other.t(), mirror), beta, c.view_mut(), Some(triangle));
-        if let Some(b) = b {
-            multiply(
-                mirror.apply(alpha),
-                b.view(),
-                Factor(a.t(), mirror),
-                T::one(),
-                c.view_mut(),
-                Some(triangle),
-            );
-        }
+    let (table, factors) = (T::table(), (View::of(a), b.map(View::of)));
+    add_terms(table, mirror, bytes_of(&alpha), factors, ViewMut::of(c), &mut |alpha, [a, b], c| {
+        product(
+            table,
+            alpha,
+            [a.into(), mirror.of(b.transposed())],
+            bytes_of(&beta),
+            c,
+            Some(triangle),
+        );
+        beta = T::one();
     });
 }
 
@@ -68,40 +81,23 @@ fn rank_one<T: Element>(
 ) {
     let (n, other) = (require_square(name, a.shape()), y.unwrap_or(x));
     require(name, x.len() == n && other.len() == n, &[x.shape(), other.shape(), a.shape()]);
-    with_real_diagonal(mirror, a, |a| {
-        let mut add = |alpha: T, x: &ArrayRef1<T>, y: &ArrayRef1<T>| {
-            let mut x = x.to_vec();
-            super::scal(alpha, &mut ArrayViewMut1::from(&mut x));
-            add_to_triangle(triangle, &x, &Vec::from_iter(y.iter().map(|&y| mirror.apply(y))), a);
-        };
-        add(alpha, x, other);
-        if let Some(y) = y {
-            add(mirror.apply(alpha), y, x);
-        }
-    });
-}
-
-/// Adds one triangle of `x y^T`, along whichever lines are contiguous.
-fn add_to_triangle<'a, T: Element>(
-    triangle: Triangle,
-    x: &'a [T],
-    y: &'a [T],
-    a: &mut ArrayRef2<T>,
-) {
-    let n = x.len();
-    let by_columns = a.strides()[0].abs() < a.strides()[1].abs();
-    let part = Part::from(if by_columns { triangle.transposed() } else { triangle });
-    let lines = a.axis_iter_mut(Axis(by_columns.into())).enumerate();
-    threads::for_each(threads::count_for(n * n * T::COST), lines, |(i, line)| {
-        let span = part.columns(i, n);
-        let piece = |vector: &'a [T]| Array(ArrayView1::from(&vector[span.clone()]));
-        let (x, y) = if by_columns { (piece(x), Value(y[i])) } else { (Value(x[i]), piece(y)) };
-        let (_, mut line) = line.split_at(Axis(0), span.end).0.split_at(Axis(0), span.start);
-        apply(Map::Basic(Basic::MulAdd), [x, y, Output], &mut line);
+    let (table, vectors) = (T::table(), (View::of(x), y.map(View::of)));
+    add_terms(table, mirror, bytes_of(&alpha), vectors, ViewMut::of(a), &mut |alpha, [x, y], a| {
+        outer::add(table, alpha, x, mirror.of(y), a, Some(triangle));
     });
 }
 
 /// `C = alpha A A^T + beta C`, in one triangle.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use multiword::Dd;
+/// # use ndarray::array;
+/// let a = array![[1], [2]].mapv(Dd::from);
+/// let mut c = array![[0, 0], [0, 0]].mapv(Dd::from);
+/// blas::syrk(Triangle::Lower, Dd::ONE, &a, Dd::ZERO, &mut c);
+/// assert_eq!(c, array![[1, 0], [2, 4]].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn syrk<T: Element>(
     triangle: Triangle,
@@ -116,6 +112,15 @@ pub fn syrk<T: Element>(
 /// `C = alpha A A^H + beta C`, in one triangle, with a real diagonal.
 ///
 /// For `A^H A`, pass `&a.t()` and `&mut c.view_mut().reversed_axes()` with the other triangle.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use num_complex::c64;
+/// # use ndarray::array;
+/// let (a, mut c) = (array![[c64(1, 2), c64(0, 1)]], array![[c64(0, 0)]]);
+/// blas::herk(Triangle::Lower, 1.0, &a, 0.0, &mut c);
+/// assert_eq!(c, array![[c64(6, 0)]]);
+/// ```
 #[track_caller]
 pub fn herk<T: Element>(
     triangle: Triangle,
@@ -128,6 +133,16 @@ pub fn herk<T: Element>(
 }
 
 /// `C = alpha A B^T + alpha B A^T + beta C`, in one triangle.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use multiword::Dd;
+/// # use ndarray::array;
+/// let (a, b) = (array![[1], [2]].mapv(Dd::from), array![[3], [4]].mapv(Dd::from));
+/// let mut c = array![[0, 0], [0, 0]].mapv(Dd::from);
+/// blas::syr2k(Triangle::Lower, Dd::ONE, &a, &b, Dd::ZERO, &mut c);
+/// assert_eq!(c, array![[6, 0], [10, 16]].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn syr2k<T: Element>(
     triangle: Triangle,
@@ -141,6 +156,15 @@ pub fn syr2k<T: Element>(
 }
 
 /// `C = alpha A B^H + conj(alpha) B A^H + beta C`, in one triangle, with a real diagonal.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use num_complex::c64;
+/// # use ndarray::array;
+/// let (a, b, mut c) = (array![[c64(1, 2)]], array![[c64(0, 1)]], array![[c64(0, 0)]]);
+/// blas::her2k(Triangle::Lower, c64(1, 0), &a, &b, 0.0, &mut c);
+/// assert_eq!(c, array![[c64(4, 0)]]);
+/// ```
 #[track_caller]
 pub fn her2k<T: Element>(
     triangle: Triangle,
@@ -154,18 +178,46 @@ pub fn her2k<T: Element>(
 }
 
 /// `A = alpha x x^T + A`, in one triangle.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use multiword::Dd;
+/// # use ndarray::array;
+/// let mut a = array![[0, 0], [0, 0]].mapv(Dd::from);
+/// blas::syr(Triangle::Upper, Dd::ONE, &array![1, 2].mapv(Dd::from), &mut a);
+/// assert_eq!(a, array![[1, 2], [0, 4]].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn syr<T: Element>(triangle: Triangle, alpha: T, x: &ArrayRef1<T>, a: &mut ArrayRef2<T>) {
     rank_one(("syr", triangle, Conjugate::No), alpha, x, None, a);
 }
 
 /// `A = alpha x x^H + A`, in one triangle, with a real diagonal.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use num_complex::c64;
+/// # use ndarray::array;
+/// let mut a = array![[c64(1, 0)]];
+/// blas::her(Triangle::Lower, 2.0, &array![c64(1, 2)], &mut a);
+/// assert_eq!(a, array![[c64(11, 0)]]);
+/// ```
 #[track_caller]
 pub fn her<T: Element>(triangle: Triangle, alpha: T::Real, x: &ArrayRef1<T>, a: &mut ArrayRef2<T>) {
     rank_one(("her", triangle, Conjugate::Yes), T::from_real(alpha), x, None, a);
 }
 
 /// `A = alpha x y^T + alpha y x^T + A`, in one triangle.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use multiword::Dd;
+/// # use ndarray::array;
+/// let (x, y) = (array![1, 2].mapv(Dd::from), array![3, 4].mapv(Dd::from));
+/// let mut a = array![[0, 0], [0, 0]].mapv(Dd::from);
+/// blas::syr2(Triangle::Lower, Dd::ONE, &x, &y, &mut a);
+/// assert_eq!(a, array![[6, 0], [10, 16]].mapv(Dd::from));
+/// ```
 #[track_caller]
 pub fn syr2<T: Element>(
     triangle: Triangle,
@@ -178,6 +230,15 @@ pub fn syr2<T: Element>(
 }
 
 /// `A = alpha x y^H + conj(alpha) y x^H + A`, in one triangle, with a real diagonal.
+///
+/// ```
+/// # use multiword::blas::{self, *};
+/// # use num_complex::c64;
+/// # use ndarray::array;
+/// let mut a = array![[c64(0, 0)]];
+/// blas::her2(Triangle::Lower, c64(1, 0), &array![c64(1, 2)], &array![c64(0, 1)], &mut a);
+/// assert_eq!(a, array![[c64(4, 0)]]);
+/// ```
 #[track_caller]
 pub fn her2<T: Element>(
     triangle: Triangle,

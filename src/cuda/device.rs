@@ -36,11 +36,17 @@ impl Device {
     ///
     /// Each type's kernels are compiled when they are first used.
     pub fn open(ordinal: usize) -> Result<Self> {
-        Self::on(Box::new(Nvidia::open(ordinal)?))
+        Self::with_driver(Box::new(Nvidia::open(ordinal)?))
     }
 
+    /// A device on another driver, such as the tests' emulator.
+    #[cfg(feature = "internals")]
     #[doc(hidden)]
     pub fn on(driver: Box<dyn Driver>) -> Result<Self> {
+        Self::with_driver(driver)
+    }
+
+    fn with_driver(driver: Box<dyn Driver>) -> Result<Self> {
         let partials = Mutex::new(driver.allocate(32 * PARTIALS)?);
         Ok(Self(Arc::new(Shared {
             driver,

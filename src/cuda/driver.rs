@@ -17,7 +17,11 @@ pub struct Arguments {
     pub scalars: [[u8; 32]; 2],
 }
 
-pub trait Driver: Send + Sync {
+/// A device that runs the kernels.
+///
+/// # Safety
+/// Its modules must run the source that they were compiled from, on the memory that it allocates.
+pub unsafe trait Driver: Send + Sync {
     /// Zeroed memory. `bytes` is not zero.
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Memory>>;
     fn compile(&self, source: &str) -> Result<Box<dyn Module>>;
@@ -25,7 +29,11 @@ pub trait Driver: Send + Sync {
 }
 
 /// Memory on the device. It is freed only after the kernels that were launched on it.
-pub trait Memory: Send + Sync {
+///
+/// # Safety
+/// Kernels read and write through `address`. It must point to as many bytes as were allocated,
+/// aligned for any number, that nothing else uses until this is dropped.
+pub unsafe trait Memory: Send + Sync {
     fn address(&self) -> u64;
     /// Writes its first bytes.
     fn write(&mut self, bytes: &[u8]) -> Result<()>;

@@ -115,7 +115,7 @@ KERNEL gemm_tiles(Arguments p) {
             __syncthreads();
 #if BIASED
             number starts[ROWS][COLUMNS] = {};
-            for (int step = 0; step < DEPTH; step++) EACH_SUM starts[i][j] = survey(starts[i][j], FACTORS);
+            for (int step = 0; step < DEPTH; step++) EACH_SUM starts[i][j] = prescan(starts[i][j], FACTORS);
             EACH_SUM starts[i][j] = biased_start(starts[i][j]), sums[i][j] = biased_first(starts[i][j]);
             for (int group = 0; group < DEPTH; group += BIASED_CARRY_PERIOD) {
                 for (int step = group; step < group + BIASED_CARRY_PERIOD; step++) EACH_SUM sums[i][j] = biased_step(sums[i][j], FACTORS);

@@ -83,7 +83,8 @@ impl Nvidia {
     }
 }
 
-impl Driver for Nvidia {
+// SAFETY: modules and memory share one context and stream.
+unsafe impl Driver for Nvidia {
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Memory>> {
         Ok(Box::new(self.0.alloc_zeros::<u8>(bytes).map_err(explain)?))
     }
@@ -100,7 +101,8 @@ impl Driver for Nvidia {
     }
 }
 
-impl Memory for CudaSlice<u8> {
+// SAFETY: the slice owns its allocation, which the driver aligns to 256 bytes.
+unsafe impl Memory for CudaSlice<u8> {
     fn address(&self) -> u64 {
         self.device_ptr(self.stream()).0
     }

@@ -118,7 +118,7 @@ pub fn accurate_dot<T: Half>(x: &Vector<T>, y: &Vector<T>) -> Result<Ds> {
 /// The Euclidean norm, without overflow or underflow on the way.
 pub fn nrm2<T: Number>(x: &Vector<T>) -> Result<T> {
     let squares = dot(x, x)?;
-    if squares_are_safe(squares, x.len()) {
+    if squares_are_safe(&T::table().format, squares.leading_f64(), x.len()) {
         return Ok(squares.sqrt());
     }
     let candidates: Array1<T> = partials("largest", x, x)?;

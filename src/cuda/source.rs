@@ -4,7 +4,7 @@ use super::print::Function;
 use crate::arith::tape::{Name, Tape};
 use crate::arith::{Arith, Ieee};
 use crate::element::Real;
-use crate::kernel::summation::{CARRY_PERIOD, FLUSH_PERIOD};
+use crate::kernel::accumulator::{CARRY_PERIOD, FLUSH_PERIOD};
 use crate::math::arithmetic::{Add, Arithmetic, Div, Mul, MulAdd, Sqrt};
 use crate::math::words::normalise;
 use crate::network::{self, biased, levels};
@@ -118,8 +118,8 @@ fn networks<W: Ieee, const X: usize, const K: usize>(step: Option<Step<W, X, K>>
     ];
     if K == 2 {
         functions.extend([
-            print!("survey": |a, sums: number[2], x: factor[X], y: factor[X]| biased::survey(a, sums, x, y)),
-            print!("biased_start": |a, survey: number[2]| biased::start(a, survey)),
+            print!("prescan": |a, sums: number[2], x: factor[X], y: factor[X]| biased::prescan(a, sums, x, y)),
+            print!("biased_start": |a, prescan: number[2]| biased::start(a, prescan)),
             print!("biased_first": |a, start: number[2]| [start[0], a.number(0.0)]),
             print!("biased_step": |a, sums: number[2], x: factor[X], y: factor[X]| biased::step(a, sums, x[0], y[0])),
             print!("biased_carry": |a, sums: number[2]| biased::carry(a, sums)),

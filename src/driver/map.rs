@@ -1,246 +1,214 @@
-//! Entry-by-entry operations on arrays.
+//! Entry-by-entry operations on matrices of any layout.
 
 use super::threads;
-use crate::arith::{Backend, MAX_WIDTH};
-use crate::kernel::Entry;
-use crate::kernel::map::{Map, Source};
+use super::tiles::{TileSize, for_each_tile};
+use crate::kernel::map::Source;
 use crate::kernel::scratch::{Scratch, Slot};
-use crate::math::Basic;
-use ndarray::{
-    ArrayBase, ArrayView, ArrayViewMut, ArrayViewMut2, ArrayViewMutD, Axis, Dimension, Ix2, IxDyn,
-    RawData,
-};
+use crate::kernel::{Entry, Table};
+use crate::math::Op;
+use crate::view::{Order, Trapezoid, View, ViewMut};
 
 /// Entries that are gathered at a time.
 const GATHERED: usize = 256;
-/// The shortest contiguous row that is worth a call of its own.
+/// The shortest row that is worth a call of its own.
 const LONG_ROW: usize = 32;
-/// Entries in a thread's turn.
-const TURN: usize = 2048;
 
-/// An argument, with the shape of the output.
-#[derive(Clone)]
-pub enum Operand<'a, T, D: Dimension> {
-    Array(ArrayView<'a, T, D>),
-    /// The same for every entry.
-    Value(T),
-    /// The entry that the result replaces. It also stands for the arguments that an operation lacks.
+/// An argument of an operation.
+#[derive(Clone, Copy)]
+pub enum Operand<'a> {
+    /// A matrix with the shape of the output.
+    Array(View<'a>),
+    /// One entry, for every result.
+    Value(&'a [u8]),
+    /// The entry that the result replaces.
     Output,
 }
 
-impl<'a, T: Copy, D: Dimension> Operand<'a, T, D> {
-    /// The operand with `change` applied to its array.
-    #[inline]
-    pub fn reshape<E: Dimension>(
-        &self,
-        change: impl FnOnce(ArrayView<'a, T, D>) -> ArrayView<'a, T, E>,
-    ) -> Operand<'a, T, E> {
+impl<'a> Operand<'a> {
+    /// The operand as a kernel takes it, if nothing has to be gathered.
+    #[inline(always)]
+    fn source(self) -> Option<Source<'a>> {
         match self {
-            Self::Array(array) => Operand::Array(change(array.clone())),
-            Self::Value(value) => Operand::Value(*value),
-            Self::Output => Operand::Output,
-        }
-    }
-
-    /// The operand in row-major order, if it lies so in memory.
-    #[inline]
-    pub fn source(&self) -> Option<Source<'a, T>> {
-        match self {
-            Self::Array(array) => array.to_slice().map(Source::Slice),
-            Self::Value(value) => Some(Source::Value(*value)),
+            Self::Array(array) if array.is_one_value() => Some(Source::Value(array.entry(0, 0))),
+            Self::Array(array) => array.as_bytes().map(Source::Slice),
+            Self::Value(value) => Some(Source::Value(value)),
             Self::Output => Some(Source::Output),
         }
     }
 }
 
-fn work<T: Entry>(map: Map, entries: usize) -> usize {
-    let operations = match map {
-        Map::Basic(Basic::Div | Basic::Sqrt) => 3,
-        Map::Basic(_) => 2,
-        Map::Function(_) => 20,
-    };
-    entries.saturating_mul(operations * T::COST)
+/// An operation, its operands, and the part of the output to write, if not all.
+#[derive(Clone, Copy)]
+pub struct Map<'a> {
+    table: &'a Table,
+    op: Op,
+    operands: [Operand<'a>; 3],
+    arity: usize,
+    part: Option<Trapezoid>,
 }
 
-/// Applies `map` to slices.
-pub fn map_slices<T: Entry>(map: Map, sources: [Source<T>; 3], out: &mut [T]) {
-    let (backend, kernel) = (Backend::current(), T::apply);
-    match threads::count_for(work::<T>(map, out.len())) {
-        1 => kernel(backend, map, sources, out),
-        count => {
-            let turn = (out.len() / (8 * count)).max(1).next_multiple_of(TURN / 8);
-            threads::for_each(count, out.chunks_mut(turn).enumerate(), |(index, out)| {
-                kernel(backend, map, sources.map(|source| source.skip(index * turn)), out);
-            });
+impl<'a> Map<'a> {
+    #[inline]
+    pub fn new<const N: usize>(table: &'a Table, op: Op, operands: [Operand<'a>; N]) -> Self {
+        let mut all = [Operand::Output; 3];
+        all[..N].copy_from_slice(&operands);
+        Self { table, op, operands: all, arity: N, part: None }
+    }
+
+    /// The same, with the output outside `part` neither read nor written.
+    pub fn within(self, part: Option<Trapezoid>) -> Self {
+        Self { part, ..self }
+    }
+
+    /// The lane operations for so many entries.
+    pub fn work(table: &Table, op: Op, entries: usize) -> usize {
+        let multiply_adds = match op {
+            Op::Div | Op::Sqrt => 3,
+            Op::Function(_) => 20,
+            _ => 2,
+        };
+        table.work([entries, multiply_adds])
+    }
+
+    /// Writes the results, over threads if that pays.
+    pub fn run(&self, out: ViewMut) {
+        let threads = threads::count_for(Self::work(self.table, self.op, out.len()));
+        if threads == 1 {
+            return self.run_here(out);
+        }
+        let (map, out) = self.along_memory(out);
+        // Whole rows, unless they are too few to share.
+        let turns = 8 * threads;
+        let size = match out.dim() {
+            (m, n) if m >= turns / 2 => TileSize { mc: m.div_ceil(turns), nc: n },
+            (_, n) => TileSize::columns(n.div_ceil(turns).next_multiple_of(GATHERED)),
+        };
+        for_each_tile(threads, size, out, &|top, left, tile| {
+            map.of_block(top, left, tile.dim()).run_here(tile);
+        });
+    }
+
+    /// Writes the results on this thread.
+    pub fn run_here(&self, mut out: ViewMut) {
+        if out.is_empty() || self.try_slices(out.view_mut()) {
+            return;
+        }
+        let (map, mut out) = self.along_memory(out);
+        if !map.try_slices(out.view_mut()) {
+            map.by_rows(out);
+        }
+    }
+
+    #[inline(always)]
+    fn with_arrays(mut self, change: impl Fn(View<'a>) -> View<'a>) -> Self {
+        for operand in &mut self.operands {
+            if let Operand::Array(array) = operand {
+                *array = change(*array);
+            }
+        }
+        self
+    }
+
+    #[inline]
+    fn of_block(self, top: usize, left: usize, (m, n): (usize, usize)) -> Self {
+        let part = self.part.map(|part| part.of_block(top, left));
+        self.with_arrays(|array| array.block(top..top + m, left..left + n)).within(part)
+    }
+
+    /// Turns everything alike, so that the output's rows run forward through memory.
+    fn along_memory(mut self, mut out: ViewMut<'_>) -> (Self, ViewMut<'_>) {
+        if out.order() == Order::ColumnMajor {
+            self = self.with_arrays(View::transposed).within(self.part.map(Trapezoid::transposed));
+            out = out.transposed();
+        }
+        if out.has_reversed_rows() && self.part.is_none() {
+            (self, out) = (self.with_arrays(View::mirrored), out.mirrored());
+        }
+        (self, out)
+    }
+
+    /// Calls the kernel once, if everything is a slice or a value.
+    #[inline]
+    fn try_slices(&self, out: ViewMut) -> bool {
+        let [x, y, c] = self.operands;
+        let (None, Some(out), Some(x), Some(y), Some(c)) =
+            (self.part, out.into_bytes(), x.source(), y.source(), c.source())
+        else {
+            return false;
+        };
+        (self.table.map)(self.op, &[x, y, c][..self.arity], out);
+        true
+    }
+
+    /// Calls the kernel on each long row, or on a few short ones, and gathers only what it must.
+    fn by_rows(&self, mut out: ViewMut) {
+        let ((m, n), size) = (out.dim(), out.entry_size());
+        let operands = &self.operands[..self.arity];
+        let needs_gathering = |operand: &Operand| match *operand {
+            Operand::Array(array) => Operand::Array(array.row(0)).source().is_none(),
+            _ => false,
+        };
+        let (height, width) = if n < LONG_ROW && self.part.is_none() {
+            (GATHERED / n, n)
+        } else if !out.has_contiguous_rows() || operands.iter().any(needs_gathering) {
+            (1, GATHERED)
+        } else {
+            (1, n)
+        };
+        let reads_output = operands.iter().any(|operand| matches!(operand, Operand::Output));
+        let mut scratch = Scratch::take(Slot::Gathered);
+        let (results, buffers) = scratch.bytes(4 * GATHERED * size).split_at_mut(GATHERED * size);
+        // What each buffer holds, so that a row that is broadcast is gathered once.
+        let mut held: [Option<View>; 3] = [None; 3];
+        for left in (0..n).step_by(width) {
+            for top in (0..m).step_by(height) {
+                let wanted = self.part.map_or(0..n, |part| part.columns(top, n));
+                let rows = top..m.min(top + height);
+                let columns = wanted.start.max(left)..wanted.end.min(left + width);
+                if columns.is_empty() {
+                    continue;
+                }
+                let (mut sources, mut buffers) = ([Source::Output; 3], &mut buffers[..]);
+                for (index, &operand) in operands.iter().enumerate() {
+                    let buffer = buffers.split_off_mut(..GATHERED * size).expect("three buffers");
+                    sources[index] = match operand {
+                        Operand::Array(array) => {
+                            let block = array.block(rows.clone(), columns.clone());
+                            Operand::Array(block).source().unwrap_or_else(|| {
+                                if !held[index]
+                                    .replace(block)
+                                    .is_some_and(|old| old.is_same(&block))
+                                {
+                                    block.copy_to(buffer);
+                                }
+                                Source::Slice(buffer)
+                            })
+                        }
+                        Operand::Value(value) => Source::Value(value),
+                        Operand::Output => Source::Output,
+                    };
+                }
+                let kernel =
+                    |out: &mut [u8]| (self.table.map)(self.op, &sources[..self.arity], out);
+                let mut out = out.view_mut().block(rows, columns);
+                if let Some(out) = out.view_mut().into_bytes() {
+                    kernel(out);
+                    continue;
+                }
+                let results = &mut results[..out.len() * size];
+                if reads_output {
+                    out.view().copy_to(results);
+                }
+                kernel(results);
+                out.copy_from(View::from_bytes(results, out.dim(), size));
+            }
         }
     }
 }
 
-/// Applies `map` to arrays of any dimension and layout.
-pub fn map_arrays<T: Entry>(map: Map, operands: [Operand<T, IxDyn>; 3], mut out: ArrayViewMutD<T>) {
-    if out.ndim() <= 2 {
-        return map_matrices(
-            map,
-            operands.map(|operand| operand.reshape(as_matrix)),
-            as_matrix(out),
-        );
-    }
-    // The axis that is farthest apart in memory goes, so that the rest stays contiguous.
-    let axis =
-        (0..out.ndim()).map(Axis).max_by_key(|&axis| out.stride_of(axis).abs()).expect("an axis");
-    let count = threads::count_for(work::<T>(map, out.len()));
-    threads::for_each(count, out.axis_iter_mut(axis).enumerate(), |(index, out)| {
-        map_arrays(
-            map,
-            operands
-                .each_ref()
-                .map(|operand| operand.reshape(|array| array.index_axis_move(axis, index))),
-            out,
-        );
-    });
-}
-
-/// An array of up to two axes as a matrix. A vector becomes a row.
-#[inline]
-pub fn as_matrix<S: RawData, D: Dimension>(array: ArrayBase<S, D>) -> ArrayBase<S, Ix2> {
-    match array.ndim() {
-        0 => array.insert_axis(Axis(0)).insert_axis(Axis(0)).into_dimensionality(),
-        1 => array.insert_axis(Axis(0)).into_dimensionality(),
-        _ => array.into_dimensionality(),
-    }
-    .expect("at most two axes")
-}
-
-/// Applies `map` to matrices of any layout.
-pub fn map_matrices<T: Entry>(map: Map, operands: [Operand<T, Ix2>; 3], mut out: ArrayViewMut2<T>) {
-    let backend = Backend::current();
-    let count = threads::count_for(work::<T>(map, out.len()));
-    if count == 1 {
-        return map_here(backend, map, operands, out);
-    }
-    let (long, short) =
-        if runs_down_columns(&out) { (Axis(1), Axis(0)) } else { (Axis(0), Axis(1)) };
-    let axis = if out.len_of(long) >= 4 * count { long } else { short };
-    let turn = (TURN * out.len_of(axis)).div_ceil(out.len());
-    threads::for_each(count, out.axis_chunks_iter_mut(axis, turn).enumerate(), |(index, out)| {
-        let range = index * turn..index * turn + out.len_of(axis);
-        let part = operands.each_ref().map(|operand| {
-            operand.reshape(|array| array.slice_axis_move(axis, range.clone().into()))
-        });
-        map_here(backend, map, part, out);
-    });
-}
-
-fn runs_down_columns<T>(matrix: &ArrayViewMut<T, Ix2>) -> bool {
-    matrix.nrows() > 1
-        && (matrix.ncols() == 1 || matrix.strides()[0].abs() < matrix.strides()[1].abs())
-}
-
-/// Applies `map` to matrices on this thread.
-pub fn map_here<'a, T: Entry>(
-    backend: Backend,
-    map: Map,
-    mut operands: [Operand<'a, T, Ix2>; 3],
-    mut out: ArrayViewMut2<T>,
-) {
-    if out.is_empty() {
-        return;
-    }
-    if runs_down_columns(&out) {
-        operands = operands.map(|operand| operand.reshape(ArrayView::reversed_axes));
-        out = out.reversed_axes();
-    }
-    if out.strides()[1] == -1 {
-        let backward = |mut array: ArrayView<'a, T, Ix2>| {
-            array.invert_axis(Axis(1));
-            array
-        };
-        operands = operands.map(|operand| operand.reshape(backward));
-        out.invert_axis(Axis(1));
-    }
-    let kernel = T::apply;
-    if let ([Some(x), Some(y), Some(c)], Some(out)) =
-        (operands.each_ref().map(Operand::source), out.as_slice_mut())
-    {
-        return kernel(backend, map, [x, y, c], out);
-    }
-    let has_rows = |operand: &Operand<T, Ix2>| !matches!(operand, Operand::Array(array) if !matches!(array.strides()[1], 0 | 1));
-    if out.ncols() < LONG_ROW || out.strides()[1] != 1 || !operands.iter().all(has_rows) {
-        return map_gathered(
-            backend,
-            map,
-            &operands,
-            out,
-            Scratch::take(Slot::Gathered).slice(4 * GATHERED),
-        );
-    }
-    for (index, out) in out.outer_iter_mut().enumerate() {
-        let sources = operands.each_ref().map(|operand| match operand {
-            Operand::Array(array) if array.strides()[1] == 0 => Source::Value(array[[index, 0]]),
-            Operand::Array(array) => Source::Slice(array.row(index).to_slice().expect("a row")),
-            Operand::Value(value) => Source::Value(*value),
-            Operand::Output => Source::Output,
-        });
-        kernel(backend, map, sources, out.into_slice().expect("a row"));
-    }
-}
-
-/// Halves the matrices until their copies fit `memory`.
-fn map_gathered<T: Entry>(
-    backend: Backend,
-    map: Map,
-    operands: &[Operand<T, Ix2>; 3],
-    mut out: ArrayViewMut2<T>,
-    memory: &mut [T],
-) {
-    if out.len() > GATHERED {
-        let (axis, half) = match out.dim() {
-            (1, n) => (Axis(1), (n / 2).next_multiple_of(MAX_WIDTH)),
-            (m, _) => (Axis(0), m / 2),
-        };
-        for (side, out) in <[_; 2]>::from(out.split_at(axis, half)).into_iter().enumerate() {
-            let part = operands.each_ref().map(|operand| {
-                operand.reshape(|array| <[_; 2]>::from(array.split_at(axis, half))[side])
-            });
-            map_gathered(backend, map, &part, out, memory);
-        }
-        return;
-    }
-    let (results, arguments) = memory.split_at_mut(GATHERED);
-    let mut sources = [Source::Output; 3];
-    for ((source, operand), buffer) in
-        sources.iter_mut().zip(operands).zip(arguments.chunks_mut(GATHERED))
-    {
-        *source = match operand {
-            Operand::Array(row) if row.nrows() == 1 && row.strides()[1] == 0 => {
-                Source::Value(row[[0, 0]])
-            }
-            Operand::Array(array) => {
-                Source::Slice(array.to_slice().unwrap_or_else(|| gather(*array, buffer)))
-            }
-            other => other.source().expect("not an array"),
-        };
-    }
-    if let Some(out) = out.as_slice_mut() {
-        return T::apply(backend, map, sources, out);
-    }
-    let is_read =
-        operands[..map.arguments()].iter().any(|operand| matches!(operand, Operand::Output));
-    let results = if is_read { gather(out.view(), results) } else { &mut results[..out.len()] };
-    T::apply(backend, map, sources, results);
-    for (results, mut row) in results.chunks_exact(out.ncols()).zip(out.outer_iter_mut()) {
-        (0..row.len()).zip(results).for_each(|(index, &result)| row[index] = result);
-    }
-}
-
-/// Copies a view into the front of `buffer`, in row-major order.
-pub fn gather<'a, T: Copy, D: Dimension>(
-    array: ArrayView<T, D>,
-    buffer: &'a mut [T],
-) -> &'a mut [T] {
-    let (matrix, buffer) = (as_matrix(array.view()), &mut buffer[..array.len()]);
-    for (row, copy) in matrix.outer_iter().zip(buffer.chunks_exact_mut(matrix.ncols().max(1))) {
-        (0..row.len()).zip(copy).for_each(|(index, copy)| *copy = row[index]);
-    }
-    buffer
+/// The result of an operation on single numbers.
+pub fn evaluate<const N: usize>(table: &Table, op: Op, arguments: [&[u8]; N]) -> Entry {
+    let mut result = Entry::zero(table.format.size);
+    (table.map)(op, &arguments.map(Source::Value), &mut result);
+    result
 }

@@ -1,23 +1,23 @@
 //! The types that routines accept.
 
-mod routines;
+mod complex;
 pub mod size;
-mod tables;
+pub mod tables;
 
-pub use routines::Routines;
+pub use crate::kernel::table::BlockSizes;
 
-pub use crate::kernel::Number as SealedReal;
-
-use crate::kernel::map::{Map, Source};
-use crate::kernel::{Entry, Number};
-use crate::math::Basic;
+use crate::kernel::Table;
+use crate::kernel::map::Source;
+use crate::math::Op;
 use crate::scalar::Qd;
+use bytemuck::{Pod, bytes_of, bytes_of_mut};
 use num_complex::Complex;
 use num_traits::{Float, FloatConst, FromPrimitive, NumAssign, Zero};
 use std::any::TypeId;
 use std::fmt::{Debug, Display, LowerExp};
 use std::iter::Sum;
 use std::num::ParseFloatError;
+use std::ops::Neg;
 use std::str::FromStr;
 
 /// What every routine accepts: the six multi-word types, `f32`, `f64`, and `Complex` of each.
@@ -34,6 +34,7 @@ use std::str::FromStr;
 /// }
 /// assert!((tenths::<Qd>() - 1.0).abs() < 1e-63);
 /// ```
+#[allow(private_bounds)]
 pub trait Element:
     Sealed + NumAssign + FromPrimitive + Sum + Default + Debug + Display + LowerExp
 {
@@ -107,28 +108,45 @@ pub trait Element:
 }
 
 /// An [`Element`] without an imaginary part.
+///
+/// The crate's own helpers are not part of it:
+///
+/// ```compile_fail
+/// fn leading<T: multiword::Real>(x: T) -> f64 {
+///     x.leading_f64()
+/// }
+/// ```
+#[allow(private_bounds)]
 pub trait Real:
-    Element<Real = Self> + Widest + Float + FloatConst + FromStr<Err = ParseFloatError>
+    Element<Real = Self> + SealedReal + Float + FloatConst + FromStr<Err = ParseFloatError>
 {
 }
 
-pub trait Sealed: Entry {
+/// What the crate alone knows of an [`Element`].
+pub(crate) trait Sealed: Pod + Neg<Output = Self> + Send + Sync {
     /// The narrowest type of `f64` words that is at least as precise. The range of `f32` words is too
     /// little for the products of small sines in a QR iteration, and for badly scaled systems.
     type Spectral: Element;
 
-    fn routines() -> &'static Routines<Self>;
+    fn table() -> &'static Table;
 }
 
-pub trait Widest: Number {
+/// What the crate alone knows of a [`Real`].
+pub(crate) trait SealedReal {
+    /// [`Sealed::Spectral`], known to be real.
+    type RealSpectral: Real;
+
+    /// The table of `Complex<Self>`.
+    fn complex_table() -> &'static Table;
+    /// The leading word.
+    fn leading_f64(self) -> f64;
+    /// The number times `2^exponent`.
+    fn ldexp(self, exponent: i32) -> Self;
     fn to_widest(self) -> Qd;
     fn from_widest(value: Qd) -> Self;
 }
 
-impl<T: Real> Element for Complex<T>
-where
-    Self: Sealed,
-{
+impl<T: Real> Element for Complex<T> {
     type Real = T;
     const IS_COMPLEX: bool = true;
 
@@ -144,52 +162,21 @@ where
     fn imaginary_part(self) -> T {
         self.im
     }
-    fn divide(self, divisor: Self) -> Self {
-        let mut quotient = [self];
-        (Self::routines().map_slices)(
-            Map::Basic(Basic::Div),
-            [Source::Output, Source::Value(divisor), Source::Output],
-            &mut quotient,
-        );
-        quotient[0]
+    fn divide(mut self, divisor: Self) -> Self {
+        let sources = [Source::Output, Source::Value(bytes_of(&divisor))];
+        (Self::table().map)(Op::Div, &sources, bytes_of_mut(&mut self));
+        self
     }
-}
-
-/// The block sizes that suit a type's products.
-#[derive(Clone, Copy)]
-pub struct BlockSizes {
-    /// The most Householder reflectors that are applied as one block.
-    pub reflectors: usize,
-    /// The most rank-one updates that are delayed and applied as one product.
-    pub delayed_updates: usize,
-    /// The least order from which plane rotations are gathered and applied as products.
-    pub rotations_as_products: usize,
-    /// The largest triangle that `trmm` fills with zeros to multiply a wide matrix.
-    pub filled_triangle: usize,
 }
 
 /// The block sizes of `T`.
 #[inline]
 pub fn block_sizes<T: Element>() -> BlockSizes {
-    if size_of::<T::Real>() > size_of::<crate::Dd>() {
-        BlockSizes {
-            reflectors: 128,
-            delayed_updates: 64,
-            rotations_as_products: 160,
-            filled_triangle: 512,
-        }
-    } else {
-        BlockSizes {
-            reflectors: 64,
-            delayed_updates: 32,
-            rotations_as_products: usize::MAX,
-            filled_triangle: 32,
-        }
-    }
+    T::table().block_sizes
 }
 
 /// The work, for `threads`, of as many multiply-adds as the product of `sizes`. It cannot overflow.
 #[inline]
 pub fn work<T: Element>(sizes: impl IntoIterator<Item = usize>) -> usize {
-    sizes.into_iter().fold(T::COST, usize::saturating_mul)
+    T::table().work(sizes)
 }

@@ -1,7 +1,8 @@
-//! Small steps on any element: rough sizes for choosing pivots, and exact scaling to stay in range.
+//! Small steps on any element: approximate sizes for choosing pivots, and exact scaling to stay in range.
 
-use super::{Element, Real};
-use crate::element::SealedReal;
+pub use crate::arith::exponent;
+
+use super::{Element, Real, SealedReal};
 use ndarray::{ArrayRef, Dimension};
 use num_traits::Float;
 
@@ -38,17 +39,10 @@ pub fn mul_add<T: Element>(x: T, y: T, c: T) -> T {
     }
 }
 
-/// The exponent of a size, subnormals included, and 0 for a zero.
-#[inline]
-pub fn exponent(size: f64) -> i32 {
-    let (digits, place, _) = size.integer_decode();
-    if size == 0.0 { 0 } else { digits.ilog2() as i32 + i32::from(place) }
-}
-
 /// The exponent of the largest finite value.
 #[inline]
 pub fn max_exponent<R: Real>() -> i32 {
-    exponent(R::max_value().leading_f64())
+    R::table().format.max_exponent
 }
 
 /// The type's `epsilon`.

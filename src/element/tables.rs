@@ -1,90 +1,118 @@
-//! Each element type's kernels, routes and routines.
+//! The table of each element type, and the traits that lead to it.
 
-use super::routines::{self, Routines};
-use super::{Element, Real, Sealed, Widest};
-use crate::arith::Backend;
-use crate::driver;
-use crate::gemm::{self, Fast, residue, widened};
-use crate::kernel::map::{self, Map, Source};
-use crate::kernel::reduce::{Magnitude, Product, Value, reduce};
-use crate::kernel::summation::{Biased, Stepwise};
-use crate::kernel::{Entry, Kernels, Number, Stored, rotate::rotate, slab, tile};
-use crate::math::words::shift_number;
-use crate::scalar::{Dd, Ds, Qd, Qs, Td, Ts};
+use super::{Element, Real, Sealed, SealedReal, complex};
+use crate::arith::Ieee;
+use crate::kernel::map::{self, MapKernel};
+use crate::kernel::microkernel::Biased;
+use crate::kernel::table::{BlockSizes, Kernels, LargeGemm, Widening};
+use crate::kernel::{Format, Table, convert, gemm, native};
+use crate::math::words::ldexp;
+use crate::scalar::{Dd, Qd, Td};
+#[cfg(feature = "f32-words")]
+use crate::scalar::{Ds, Qs, Ts};
+use bytemuck::must_cast;
 use num_complex::Complex;
 
-macro_rules! routines {
-    ($type:ty, spectral $spectral:ty: $($name:ident: $routine:expr),*) => {
-        impl Sealed for $type {
-            type Spectral = $spectral;
+/// For products whose cost for each multiply-add is flat from small sizes on.
+const SMALL_BLOCKS: BlockSizes = BlockSizes {
+    reflectors: 64,
+    delayed_updates: 32,
+    rotations_as_products: usize::MAX,
+    filled_triangle: 32,
+};
 
-            #[inline]
-            fn routines() -> &'static Routines<Self> {
-                static TABLE: Routines<$type> = Routines {
-                    map_slices: driver::map::map_slices,
-                    map_matrices: driver::map::map_matrices,
-                    map_arrays: driver::map::map_arrays,
-                    $($name: $routine),*
-                };
-                &TABLE
-            }
+/// For residues, whose cost for each multiply-add falls until the blocks are large.
+const LARGE_BLOCKS: BlockSizes = BlockSizes {
+    reflectors: 128,
+    delayed_updates: 64,
+    rotations_as_products: 160,
+    filled_triangle: 512,
+};
+
+pub static F32: Table =
+    real::<f32, 1>(1, map::floats::<f32>, LargeGemm::Native(native::sgemm), SMALL_BLOCKS);
+pub static F64: Table =
+    real::<f64, 1>(2, map::floats::<f64>, LargeGemm::Native(native::dgemm), SMALL_BLOCKS);
+pub static DD: Table = real::<f64, 2>(12, map::DD, biased::<f64>(), SMALL_BLOCKS);
+static TD: Table =
+    real::<f64, 3>(40, map::TD, LargeGemm::Residues { least_size: 56 }, LARGE_BLOCKS);
+static QD: Table =
+    real::<f64, 4>(90, map::QD, LargeGemm::Residues { least_size: 32 }, LARGE_BLOCKS);
+#[cfg(feature = "f32-words")]
+static DS: Table = real::<f32, 2>(6, map::DS, biased::<f32>(), SMALL_BLOCKS);
+#[cfg(feature = "f32-words")]
+static TS: Table = real::<f32, 3>(20, map::TS, in_dd::<3>(96, 96), SMALL_BLOCKS);
+#[cfg(feature = "f32-words")]
+static QS: Table = real::<f32, 4>(45, map::QS, in_dd::<4>(40, 20), SMALL_BLOCKS);
+
+const fn real<W: Ieee, const K: usize>(
+    cost: usize,
+    map: MapKernel,
+    large_gemm: LargeGemm,
+    block_sizes: BlockSizes,
+) -> Table {
+    let (format, kernels) = (Format::real::<W, K>(), Kernels::new::<W, K>());
+    Table { format, cost, block_sizes, map, parts: None, kernels, large_gemm }
+}
+
+const fn complex<T: Real>(parts: &'static Table) -> Table {
+    let (format, cost) = (parts.format.complex(), 4 * parts.cost);
+    Table { format, cost, map: complex::map::<T>, parts: Some(parts), ..*parts }
+}
+
+const fn biased<W: Ieee>() -> LargeGemm {
+    LargeGemm::Biased(gemm::packed::<Biased, W, 2, 2>)
+}
+
+#[cfg(feature = "f32-words")]
+const fn in_dd<const K: usize>(least_size: usize, least_terms: usize) -> LargeGemm {
+    let widening = &const {
+        Widening {
+            size: size_of::<[f32; K]>(),
+            wide: &DD,
+            widen: convert::words::<f32, K, f64, 2>,
+            round: convert::words::<f64, 2, f32, K>,
+            has_narrow_kernels: false,
         }
     };
+    LargeGemm::Widened { widening, least_size, least_terms }
 }
 
 macro_rules! elements {
-    ($($type:ident: $k:literal words, spectral $spectral:ident, cost $cost:literal, $map:expr, $fast:expr, |$x:ident| $rough:expr, $narrow:expr;)*) => {$(
-        impl Entry for $type {
-            const COST: usize = $cost;
+    ($($type:ident = [$word:ident; $k:literal]: $table:ident, spectral $spectral:ident, $narrow:expr;)*) => {$(
+        impl Sealed for $type {
+            type Spectral = $spectral;
 
-            fn apply(backend: Backend, map: Map, sources: [Source<Self>; 3], out: &mut [Self]) {
-                $map(backend, map, sources, out);
+            #[inline(always)]
+            fn table() -> &'static Table {
+                &$table
             }
         }
 
-        impl Number for $type {
+        impl SealedReal for $type {
+            type RealSpectral = $spectral;
+
             #[inline]
-            fn kernels() -> &'static Kernels<Self> {
-                static TABLE: Kernels<$type> = Kernels {
-                    dot: reduce::<Product, $type, $type, $k, $k>,
-                    sum: reduce::<Value, $type, $type, $k, $k>,
-                    absolute_sum: reduce::<Magnitude, $type, $type, $k, $k>,
-                    fused: tile::sums::<Stepwise, $type, $type, $k, $k>,
-                    tiny: tile::tiny_sums::<$type, $k>,
-                    rotate: rotate::<$type, $k>,
-                    slab: slab::sums::<$type, $k>,
-                };
+            fn complex_table() -> &'static Table {
+                static TABLE: Table = complex::<$type>(&$table);
                 &TABLE
             }
-
+            #[inline(always)]
+            fn leading_f64(self) -> f64 {
+                must_cast::<Self, [$word; $k]>(self)[0].into()
+            }
             #[inline]
             fn ldexp(self, exponent: i32) -> Self {
-                bytemuck::cast(shift_number::<<Self as Stored<$k>>::Word, $k>(bytemuck::cast(self), exponent))
+                must_cast(ldexp::<$word, $k>(must_cast(self), exponent))
             }
-
             #[inline]
-            fn leading_f64(self) -> f64 {
-                let $x = self;
-                $rough
+            fn to_widest(self) -> Qd {
+                self.into()
             }
-        }
-
-        routines! { $type, spectral $spectral:
-            dot: routines::real_dot,
-            sum: routines::real_sum,
-            absolute_sum: driver::reduce::absolute_sum,
-            norm: routines::real_norm,
-            slab: |backend, x, y, sums| ($type::kernels().slab)(backend, x, y, sums),
-            gemm: |product, _| gemm::multiply(&$fast, product)
-        }
-
-        routines! { Complex<$type>, spectral Complex<$spectral>:
-            dot: routines::complex_dot,
-            sum: routines::complex_sum,
-            absolute_sum: routines::complex_absolute_sum,
-            norm: routines::complex_norm,
-            slab: routines::complex_slab,
-            gemm: |product, conjugates| gemm::complex::multiply($type::routines().gemm, product, conjugates)
+            #[inline]
+            fn from_widest(value: Qd) -> Self {
+                $narrow(value)
+            }
         }
 
         impl Element for $type {
@@ -109,28 +137,30 @@ macro_rules! elements {
             }
         }
 
-        impl Widest for $type {
-            #[inline]
-            fn to_widest(self) -> Qd {
-                self.into()
-            }
-            #[inline]
-            fn from_widest(value: Qd) -> Self {
-                $narrow(value)
-            }
-        }
-
         impl Real for $type {}
     )*};
 }
 
 elements! {
-    f32: 1 words, spectral f64, cost 1, map::map_floats, Fast::Library, |x| x.into(), Qd::into;
-    f64: 1 words, spectral f64, cost 2, map::map_floats, Fast::Library, |x| x, Qd::into;
-    Ds: 2 words, spectral Dd, cost 6, map::map_singles::<2, 2>, Fast::Biased(tile::sums::<Biased, Ds, Ds, 2, 2>), |x| x.0[0].into(), Qd::cast;
-    Ts: 3 words, spectral Dd, cost 20, map::map_singles::<3, 3>, Fast::Widened(widened::sums, 96, 96), |x| x.0[0].into(), Qd::cast;
-    Qs: 4 words, spectral Dd, cost 45, map::map_singles::<4, 3>, Fast::Widened(widened::sums, 40, 20), |x| x.0[0].into(), Qd::cast;
-    Dd: 2 words, spectral Dd, cost 12, map::map_doubles::<2, 3>, Fast::Biased(tile::sums::<Biased, Dd, Dd, 2, 2>), |x| x.0[0], Qd::cast;
-    Td: 3 words, spectral Td, cost 40, map::map_doubles::<3, 4>, Fast::Residues(residue::multiply, 56), |x| x.0[0], Qd::cast;
-    Qd: 4 words, spectral Qd, cost 90, map::map_doubles::<4, 5>, Fast::Residues(residue::multiply, 32), |x| x.0[0], Qd::cast;
+    f32 = [f32; 1]: F32, spectral f64, Qd::into;
+    f64 = [f64; 1]: F64, spectral f64, Qd::into;
+    Dd = [f64; 2]: DD, spectral Dd, Qd::cast;
+    Td = [f64; 3]: TD, spectral Td, Qd::cast;
+    Qd = [f64; 4]: QD, spectral Qd, Qd::cast;
+}
+
+#[cfg(feature = "f32-words")]
+elements! {
+    Ds = [f32; 2]: DS, spectral Dd, Qd::cast;
+    Ts = [f32; 3]: TS, spectral Dd, Qd::cast;
+    Qs = [f32; 4]: QS, spectral Dd, Qd::cast;
+}
+
+impl<T: Real> Sealed for Complex<T> {
+    type Spectral = Complex<T::RealSpectral>;
+
+    #[inline(always)]
+    fn table() -> &'static Table {
+        T::complex_table()
+    }
 }

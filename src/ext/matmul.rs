@@ -1,13 +1,14 @@
 //! Matrix products as a method.
 
-use crate::blas::multiply;
-use crate::driver::threads;
 use crate::element::Element;
+use crate::gemm::multiply_batches;
 use crate::shape::{self, Multiplies};
-use ndarray::{Array, Array3, ArrayRef, Axis, Dimension};
+use ndarray::{Array, ArrayRef, Dimension};
 
 /// Matrix products on the fast kernels. ndarray's own `dot` is a plain triple loop on our types.
-pub trait MatMul<T: Element, D: Dimension> {
+/// The trait is sealed.
+#[allow(private_bounds)]
+pub trait MatMul<T: Element, D: Dimension>: Sealed<T, D> {
     /// The product with a matrix or vector, or of two batches: see [`Multiplies`].
     ///
     /// # Panics
@@ -25,27 +26,15 @@ pub trait MatMul<T: Element, D: Dimension> {
         D: Multiplies<R>;
 }
 
+trait Sealed<T, D> {}
+impl<T, D> Sealed<T, D> for ArrayRef<T, D> {}
+
 impl<T: Element, D: Dimension> MatMul<T, D> for ArrayRef<T, D> {
     #[track_caller]
     fn matmul<R: Dimension>(&self, right: &ArrayRef<T, R>) -> Array<T, D::Product>
     where
         D: Multiplies<R>,
     {
-        shape::product("matmul", self, right, |a, b| {
-            let ((batch, m, k), n) = (a.dim(), b.dim().2);
-            let mut c = Array3::zeros((batch, m, n));
-            let count = threads::count_for(c.len().saturating_mul((k + 2) * T::COST)).min(batch);
-            threads::for_each(count, c.outer_iter_mut().enumerate(), |(index, c)| {
-                multiply(
-                    T::one(),
-                    a.index_axis(Axis(0), index),
-                    b.index_axis(Axis(0), index),
-                    T::zero(),
-                    c,
-                    None,
-                );
-            });
-            c
-        })
+        shape::product("matmul", self, right, |[a, b], out| multiply_batches(T::table(), a, b, out))
     }
 }

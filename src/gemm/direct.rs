@@ -1,92 +1,67 @@
 //! The routes that sum each entry in floating point, a tile to a thread.
 
-use super::{Product, Tiling};
-use crate::arith::Backend;
-use crate::driver::reduce::{careful_sum, on_views};
-use crate::kernel::Number;
+use super::{Route, widened};
+use crate::driver::reduce::on_views;
+use crate::driver::{Gemm, Scalar};
+use crate::kernel::Table;
 use crate::kernel::scratch::{Scratch, Slot};
-use crate::kernel::summation::CARRY_PERIOD;
-use crate::kernel::tile::Sums;
-use ndarray::ArrayView2;
+use crate::kernel::table::LargeGemm;
+use crate::view::{View, ViewMut};
 
-/// Computes a product that is not empty with `kernel`.
-pub fn multiply<S: Number, T: Number + From<S>>(
-    kernel: Sums<S, T>,
-    tiling: Tiling,
-    product: Product<S, T>,
-) {
-    product.in_tiles(tiling, &|tile| tile.in_blocks(&|block| multiply_block(kernel, block)));
+/// Computes a real product that is not empty. Its route is not that of residues.
+pub fn multiply(route: Route, product: Gemm) {
+    let size = route.tile_size(product.table);
+    product.in_tiles_and_blocks(size, &|block| multiply_block(route, block));
 }
 
-/// Computes one block of one tile.
-pub fn multiply_block<S: Number, T: Number + From<S>>(kernel: Sums<S, T>, block: Product<S, T>) {
-    let Product { backend, a, b, mut c, update, .. } = block;
-    match c.as_slice_mut() {
-        Some(c) if update.beta.is_zero() && update.alpha.is_one() => {
-            compute(kernel, backend, a, b, c)
+/// Computes one block of one rectangle.
+pub fn multiply_block(route: Route, mut block: Gemm) {
+    let (table, a, b, format) = (block.table, block.a.view, block.b.view, &block.table.format);
+    if let (Route::Large, LargeGemm::Native(gemm)) = (route, table.large_gemm)
+        && !block.alpha_shifts_the_range()
+    {
+        let word = |scalar: Scalar| format.leading(&scalar.value(format));
+        return gemm(word(block.update.alpha), a, b, word(block.update.beta), block.c);
+    }
+    let bytes = block.c.len() * format.size;
+    match block.c.view_mut().into_bytes() {
+        Some(c) if block.update.overwrites() => {
+            if !sums(route, table, a, b, c) {
+                let mut scratch = Scratch::take(Slot::Sums);
+                let copy = block.c.view().copy_to(scratch.bytes(bytes));
+                block.finish(copy, false);
+            }
         }
         _ => {
             let mut scratch = Scratch::take(Slot::Sums);
-            let sums = scratch.slice(c.len());
-            compute(kernel, backend, a, b, sums);
-            update.apply_rows(backend, sums, c);
+            let memory = scratch.bytes(bytes);
+            let all_finite = sums(route, table, a, b, memory);
+            block.finish(memory, all_finite);
         }
     }
 }
 
-/// Writes the product of two blocks row by row, special values included.
+/// The [`GemmKernel`](crate::kernel::gemm::GemmKernel) of a route.
 #[inline]
-pub fn compute<S: Number, T: Number + From<S>>(
-    kernel: Sums<S, T>,
-    backend: Backend,
-    a: ArrayView2<S>,
-    b: ArrayView2<S>,
-    sums: &mut [T],
-) {
-    if !kernel(backend, a, b, sums) {
-        repair(a, b, sums);
-    }
-}
-
-/// Recomputes the sums that are not finite, as IEEE arithmetic would have them.
-#[cold]
-pub fn repair<S: Number, T: Number + From<S>>(a: ArrayView2<S>, b: ArrayView2<S>, sums: &mut [T]) {
-    for (row, sums) in a.outer_iter().zip(sums.chunks_mut(b.ncols())) {
-        for (column, sum) in b.columns().into_iter().zip(sums) {
-            if !sum.is_finite() {
-                *sum = careful_sum(row.iter().copied().zip(column.iter().copied()));
+pub fn sums(route: Route, table: &Table, a: View, b: View, out: &mut [u8]) -> bool {
+    let (dim, size) = ((a.rows(), b.columns()), table.format.size);
+    match (route, table.large_gemm) {
+        (Route::Scalar, _) => return (table.kernels.scalar_gemm)(a, b, out),
+        (Route::Fused, _) | (Route::Large, LargeGemm::Residues { .. }) => {
+            return (table.kernels.fused_gemm)(a, b, out);
+        }
+        (Route::Large, LargeGemm::Biased(kernel)) => return kernel(a, b, out),
+        (Route::Large, LargeGemm::Widened { widening, .. }) => {
+            widened::sums(table, widening, a, b, out)
+        }
+        (Route::Large, LargeGemm::Native(gemm)) => {
+            gemm(1.0, a, b, 0.0, ViewMut::from_bytes(out, dim, size))
+        }
+        (Route::Dots, _) => {
+            for (index, sum) in out.chunks_exact_mut(size).enumerate() {
+                on_views(table.kernels.dot, a.row(index / dim.1), b.column(index % dim.1), sum);
             }
         }
     }
-}
-
-/// The form of the fused kernel that suits a shape.
-pub fn kernel_for<T: Number>(m: usize, k: usize, n: usize) -> (Sums<T, T>, Tiling) {
-    if suits_scalars::<T>(m, k, n) {
-        (T::kernels().tiny, Tiling::DIRECT)
-    } else if suits_dots(m, k, n) {
-        (dots, Tiling::DOTS)
-    } else {
-        (T::kernels().fused, Tiling::DIRECT)
-    }
-}
-
-/// Whether a product is done sooner on scalars than it could be packed.
-pub fn suits_scalars<T: Number>(m: usize, k: usize, n: usize) -> bool {
-    m.max(k).max(n) <= CARRY_PERIOD && (n <= 3 || m * k * n * T::COST.max(8) <= 1600)
-}
-
-/// Whether the lanes are better spent along a long inner dimension than across a few columns.
-pub fn suits_dots(m: usize, k: usize, n: usize) -> bool {
-    m.max(n) <= 8 && k >= 48 * m.max(n)
-}
-
-/// A [`Sums`] that takes one dot product for each entry.
-fn dots<T: Number>(backend: Backend, a: ArrayView2<T>, b: ArrayView2<T>, sums: &mut [T]) -> bool {
-    for (row, sums) in a.outer_iter().zip(sums.chunks_mut(b.ncols())) {
-        for (column, sum) in b.columns().into_iter().zip(sums) {
-            *sum = on_views(backend, T::kernels().dot, row, column);
-        }
-    }
-    sums.iter().all(|sum| sum.is_finite())
+    table.format.all_finite(View::from_bytes(out, dim, size))
 }

@@ -1,141 +1,105 @@
-//! Matrix products: the choice of route, blocking and threads.
+//! Matrix products: the choice of route, and a file or folder for each.
 //!
 //! Every choice that can change a bit of the result depends on shape and data alone. Tiles, which
 //! follow the number of threads, only divide the entries of C among them.
 
-mod blocks;
-pub mod complex;
+mod complex;
 pub mod direct;
-mod part;
 pub mod residue;
-mod update;
 pub mod widened;
 
-pub use blocks::{Tiling, for_each_tile};
-pub use part::{Part, Triangle};
-pub use update::Update;
+use crate::driver::{Gemm, TileSize, threads};
+use crate::kernel::Table;
+use crate::kernel::accumulator::CARRY_PERIOD;
+use crate::kernel::table::LargeGemm;
+use crate::view::{Batch, ViewMut};
 
-use crate::arith::Backend;
-use crate::kernel::tile::Sums;
-use crate::kernel::{Entry, Number};
-use ndarray::{ArrayView2, ArrayViewMut2, s};
-
-/// The product `C = alpha A B + beta C`, or a block of it. The shapes have been checked.
-pub struct Product<'a, S, T> {
-    pub backend: Backend,
-    pub a: ArrayView2<'a, S>,
-    pub b: ArrayView2<'a, S>,
-    pub c: ArrayViewMut2<'a, T>,
-    pub update: Update<T>,
-    /// The part of C to compute, if not all. The rest is neither read nor written.
-    pub part: Option<Part>,
+/// The kind of kernel for a shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// On scalars, sooner than the factors could be packed.
+    Scalar,
+    /// A dot product for each entry, with the lanes along a long inner dimension.
+    Dots,
+    /// The fused kernel, with the lanes across the columns.
+    Fused,
+    /// The type's [`LargeGemm`].
+    Large,
 }
 
-/// The way that a type multiplies matrices that are not small or thin. A number is the least size
-/// that it pays for, as the harmonic mean of the three dimensions.
-pub enum Fast<T> {
-    /// matrixmultiply, for single words.
-    Library,
-    /// The biased accumulator, for two words.
-    Biased(Sums<T, T>),
-    /// The biased accumulator in two `f64` words, for three or four `f32` words. The second number
-    /// is the fewest terms that repay narrowing each sum.
-    Widened(Sums<T, T>, usize, usize),
-    /// Residues, for three or four `f64` words.
-    Residues(fn(Product<T, T>), usize),
-}
-
-/// The kernel for a product of `m` by `k` by `n`.
-enum Route<T> {
-    Direct(Sums<T, T>, Tiling),
-    Library,
-    Residues(fn(Product<T, T>)),
-}
-
-fn choose<T: Number>(fast: &Fast<T>, m: usize, k: usize, n: usize) -> Route<T> {
-    // The overheads of a route are spread over each dimension in turn.
-    let reaches = |size: usize| 3 * m * k * n >= size * (m * k + k * n + m * n);
-    let (kernel, tiling) = match *fast {
-        _ if direct::suits_scalars::<T>(m, k, n) || direct::suits_dots(m, k, n) => {
-            direct::kernel_for(m, k, n)
+impl Route {
+    /// The route for a real product of `m` by `k` by `n`.
+    #[inline]
+    pub fn choose(table: &Table, (m, k, n): (usize, usize, usize)) -> Self {
+        // Each dimension in turn spreads some overhead of a route, so their harmonic mean decides.
+        // The three matrices exist, so none of this overflows 128 bits.
+        let reaches = |size: usize| {
+            let [m, k, n, size] = [m, k, n, size].map(|len| len as u128);
+            3 * m * k * n >= size * (m * k + k * n + m * n)
+        };
+        if m.max(k).max(n) <= CARRY_PERIOD && (n <= 3 || m * k * n * table.cost.max(8) <= 1600) {
+            return Self::Scalar;
+        } else if m.max(n) <= 8 && k >= 48 * m.max(n) {
+            return Self::Dots;
         }
-        Fast::Library if m >= 4 && reaches(8) => return Route::Library,
-        Fast::Biased(kernel) if m >= 4 && k >= 16 => (kernel, Tiling::DIRECT),
-        Fast::Widened(kernel, least, terms) if m >= 4 && k >= terms && reaches(least) => {
-            (kernel, Tiling::WIDENED)
+        let is_large = match table.large_gemm {
+            LargeGemm::Native(_) => m >= 4 && reaches(8),
+            LargeGemm::Biased(_) => m >= 4 && k >= 16,
+            LargeGemm::Widened { least_size, least_terms, .. } => {
+                m >= 4 && k >= least_terms && reaches(least_size)
+            }
+            LargeGemm::Residues { least_size } => m >= 16 && reaches(least_size),
+        };
+        if is_large { Self::Large } else { Self::Fused }
+    }
+
+    /// The largest tile of C.
+    fn tile_size(self, table: &Table) -> TileSize {
+        match (self, table.large_gemm) {
+            (Self::Dots, _) => TileSize { mc: 1, nc: 16 },
+            (Self::Large, LargeGemm::Native(_)) => TileSize { mc: 512, nc: 512 },
+            (Self::Large, LargeGemm::Widened { .. }) => widened::TILE,
+            _ => TileSize { mc: 128, nc: 256 },
         }
-        Fast::Residues(multiply, least) if m >= 16 && reaches(least) => {
-            return Route::Residues(multiply);
-        }
-        _ => direct::kernel_for(m, k, n),
-    };
-    Route::Direct(kernel, tiling)
+    }
 }
 
-/// Computes a product of real matrices.
-pub fn multiply<T: Number>(fast: &Fast<T>, product: Product<T, T>) {
+/// Computes a product of any type.
+pub fn multiply(product: Gemm) {
+    let table = product.table;
+    if let Some(real) = table.parts {
+        return complex::multiply(real, product);
+    }
     let Some(product) = product.oriented() else { return };
-    let (m, k, n) = product.shape();
-    match choose(fast, m, k, n) {
-        Route::Direct(kernel, tiling) => direct::multiply(kernel, tiling, product),
-        Route::Residues(multiply) => multiply(product),
-        Route::Library => product.in_tiles(Tiling::LIBRARY, &|tile| {
-            tile.in_blocks(&|Product { a, b, mut c, update, .. }| {
-                ndarray::linalg::general_mat_mul(update.alpha, &a, &b, update.beta, &mut c);
-            });
-        }),
+    match (Route::choose(table, product.shape()), table.large_gemm) {
+        (Route::Large, LargeGemm::Residues { .. }) => residue::multiply(product),
+        (route, _) => direct::multiply(route, product),
     }
 }
 
-impl<'a, S: Sync, T: Entry> Product<'a, S, T> {
-    /// A product on the current back end.
-    pub fn new<'c: 'a>(
-        alpha: T,
-        a: ArrayView2<'a, S>,
-        b: ArrayView2<'a, S>,
-        beta: T,
-        c: ArrayViewMut2<'c, T>,
-    ) -> Self {
-        Self {
-            backend: Backend::current(),
-            a,
-            b,
-            c: c.reborrow(),
-            update: Update { alpha, beta },
-            part: None,
-        }
-    }
-
-    pub fn shape(&self) -> (usize, usize, usize) {
-        (self.c.nrows(), self.a.ncols(), self.c.ncols())
-    }
-
-    /// Finishes a product with no terms. Transposes one with too few columns to fill the lanes.
-    pub fn oriented(self) -> Option<Self> {
-        let (m, k, n) = self.shape();
-        if m == 0 || k == 0 || n == 0 {
-            self.scale();
-            return None;
-        }
-        let padded = |rows: usize, columns: usize| rows * columns.next_multiple_of(16);
-        Some(if 4 * padded(n, m) >= 3 * padded(m, n) { self } else { self.transposed() })
-    }
-
-    /// The same product, as `C^T = B^T A^T`.
-    fn transposed(self) -> Self {
-        let (a, b, c) = (self.b.reversed_axes(), self.a.reversed_axes(), self.c.reversed_axes());
-        Self { a, b, c, part: self.part.map(Part::transposed), ..self }
-    }
-
-    /// Applies the update, given the sums.
-    pub fn add_sums(self, sums: ArrayView2<T>) {
-        self.in_whole_pieces(&|top, left, Product { backend, c, update, .. }| {
-            update.apply(backend, sums.slice(s![top..top + c.nrows(), left..left + c.ncols()]), c);
+/// Calls `body` with the index of each product in two batches, and its place in `out`, whose
+/// entries have `size` bytes. Small products share the threads that large ones would use alone.
+pub fn for_each_in_batch(
+    table: &Table,
+    [a, b]: [Batch; 2],
+    (out, size): (&mut [u8], usize),
+    body: &(dyn Fn(usize, ViewMut) + Sync),
+) {
+    let ((m, k), (_, n)) = (a.dim(), b.dim());
+    if out.is_empty() {
+    } else if a.count() == 1 {
+        body(0, ViewMut::from_bytes(out, (m, n), size));
+    } else {
+        let threads = threads::count_for(table.work([a.count(), m, k + 2, n])).min(a.count());
+        threads::for_each(threads, out.chunks_mut(m * n * size).enumerate(), |(index, c)| {
+            body(index, ViewMut::from_bytes(c, (m, n), size));
         });
     }
+}
 
-    /// `C = beta C`.
-    pub fn scale(self) {
-        self.in_whole_pieces(&|_, _, piece| piece.update.scale(piece.backend, piece.c));
-    }
+/// Writes the products of two batches, each row by row.
+pub fn multiply_batches(table: &Table, a: Batch, b: Batch, out: &mut [u8]) {
+    for_each_in_batch(table, [a, b], (out, table.format.size), &|index, c| {
+        multiply(Gemm::new(table, a.matrix(index), b.matrix(index), c));
+    });
 }

@@ -1,63 +1,77 @@
-//! Products of three or four `f32` words, computed in two `f64` words.
+//! Products that are summed in a wider type.
 
-use crate::arith::Backend;
-use crate::kernel::Number;
+use crate::driver::TileSize;
+use crate::kernel::Table;
+use crate::kernel::convert::Convert;
 use crate::kernel::scratch::{Scratch, Slot};
-use crate::kernel::summation::Biased;
-use crate::kernel::tile;
-use crate::scalar::{Dd, MultiWord};
-use ndarray::{ArrayView2, ArrayViewMut2, Axis, ShapeBuilder, Zip};
-use num_traits::Zero;
+use crate::kernel::table::{LargeGemm, Widening};
+use crate::view::{Order, View};
 
-/// Copies a matrix into the front of `memory` through `convert`, keeping its orientation.
-pub fn converted<'a, S, T>(
-    matrix: ArrayView2<S>,
-    memory: &'a mut [T],
-    convert: impl Fn(&S) -> T,
-) -> ArrayView2<'a, T> {
-    let shape = matrix.dim().set_f(matrix.strides()[0].abs() < matrix.strides()[1].abs());
-    let memory = &mut memory[..matrix.len()];
-    let copy = ArrayViewMut2::from_shape(shape, &mut *memory).expect("the same size");
-    Zip::from(copy).and(matrix).for_each(|wide, narrow| *wide = convert(narrow));
-    ArrayView2::from_shape(shape, memory).expect("the same size")
+/// Tiles large enough to repay converting their factors.
+pub const TILE: TileSize = TileSize { mc: 256, nc: 256 };
+
+/// Widens a matrix into the front of `memory`, in the order that it has.
+pub fn widen<'a>(widening: &Widening, matrix: View, memory: &'a mut [u8]) -> View<'a> {
+    let (lines, size) = (matrix.in_memory_order(), widening.wide.format.size);
+    convert_rows(widening.widen, lines, memory, size);
+    let wide = View::from_bytes(memory, lines.dim(), size);
+    if matrix.order() == Order::RowMajor { wide } else { wide.transposed() }
 }
 
-/// A [`Sums`](tile::Sums) on the biased accumulator of [`Dd`].
-pub fn sums<const K: usize>(
-    backend: Backend,
-    a: ArrayView2<MultiWord<f32, K>>,
-    b: ArrayView2<MultiWord<f32, K>>,
-    out: &mut [MultiWord<f32, K>],
-) -> bool
-where
-    MultiWord<f32, K>: Number,
-{
-    let mut scratch = Scratch::take(Slot::Widened);
-    let (wide_a, rest) = scratch.slice::<Dd>(a.len() + b.len() + out.len()).split_at_mut(a.len());
-    let (wide_b, wide_out) = rest.split_at_mut(b.len());
-    let (wide_a, wide_b) = (converted(a, wide_a, |x| x.cast()), converted(b, wide_b, |x| x.cast()));
+/// Converts a matrix row by row into entries of `size` bytes.
+pub fn convert_rows(convert: Convert, matrix: View, out: &mut [u8], size: usize) {
+    if let Some(entries) = matrix.as_bytes() {
+        return convert(entries, out);
+    }
+    let mut scratch = Scratch::take(Slot::Gathered);
+    let buffer = scratch.bytes(matrix.columns() * matrix.entry_size());
+    for (i, out) in (0..matrix.rows()).zip(out.chunks_mut(matrix.columns() * size)) {
+        convert(matrix.row(i).gathered(buffer), out);
+    }
+}
+
+/// Widens both factors.
+pub fn widen_both<'a>(
+    widening: &Widening,
+    [a, b]: [View; 2],
+    scratch: &'a mut Scratch,
+) -> [View<'a>; 2] {
+    let size = widening.wide.format.size;
+    let (first, second) = scratch.bytes((a.len() + b.len()) * size).split_at_mut(a.len() * size);
+    let wide = widen(widening, a, first);
+    [wide, if a.is_same(&b) { wide } else { widen(widening, b, second) }]
+}
+
+/// Writes the product of two blocks row by row, from the biased accumulator of a wider type.
+pub fn sums(table: &Table, widening: &Widening, a: View, b: View, out: &mut [u8]) {
+    let LargeGemm::Biased(kernel) = widening.wide.large_gemm else {
+        unreachable!("the wider type has two words")
+    };
+    let (n, size, wide_size) = (b.columns(), widening.size, widening.wide.format.size);
+    let (mut factors, mut sums) = (Scratch::take(Slot::Widened), Scratch::take(Slot::WideSums));
+    let [wide_a, wide_b] = widen_both(widening, [a, b], &mut factors);
+    let sums = sums.bytes(a.rows() * n * wide_size);
+    kernel(wide_a, wide_b, sums);
 
     // Widening can drop a far-off word. A lone product, as with a permutation, must keep it.
-    let (lone_rows, lone_columns) = (lone_lines(a), lone_lines(b.t()));
-    let mut all_finite = tile::sums::<Biased, Dd, Dd, 2, 2>(backend, wide_a, wide_b, wide_out);
-    if lone_rows.contains(&true) || lone_columns.contains(&true) {
-        all_finite &= (Number::kernels().fused)(backend, a, b, out);
+    let (lone_rows, lone_columns) = (lone_lines(table, a), lone_lines(table, b.transposed()));
+    if !lone_rows.contains(&true) && !lone_columns.contains(&true) {
+        return (widening.round)(sums, out);
     }
-    for ((out, wide), lone_row) in
-        out.chunks_mut(b.ncols()).zip(wide_out.chunks(b.ncols())).zip(lone_rows)
-    {
-        for ((out, wide), &lone_column) in out.iter_mut().zip(wide).zip(&lone_columns) {
-            if !(lone_row || lone_column) {
-                *out = wide.cast();
-            }
+    (table.kernels.fused_gemm)(a, b, out);
+    let entries = sums.chunks_exact(wide_size).zip(out.chunks_exact_mut(size));
+    for (index, (sum, out)) in entries.enumerate() {
+        if !(lone_rows[index / n] || lone_columns[index % n]) {
+            (widening.round)(sum, out);
         }
     }
-    all_finite
 }
 
-fn lone_lines<T: Zero>(matrix: ArrayView2<T>) -> Vec<bool> {
-    matrix
-        .axis_iter(Axis(0))
-        .map(|line| line.iter().filter(|x| !x.is_zero()).take(2).count() == 1)
-        .collect()
+/// For each row, whether exactly one entry is not zero.
+fn lone_lines(table: &Table, matrix: View) -> Vec<bool> {
+    let is_lone = |i: usize| {
+        let entries = (0..matrix.columns()).map(|j| table.format.leading(matrix.entry(i, j)));
+        entries.filter(|&x| x != 0.0).take(2).count() == 1
+    };
+    (0..matrix.rows()).map(is_lone).collect()
 }

@@ -12,7 +12,7 @@ pub type Pairs = [[i16; 2]; PANEL];
 pub type Row = [i32; 2 * PANEL];
 
 /// A panel of rows times two panels of columns.
-pub struct Product<'a> {
+pub struct IntGemm<'a> {
     pub rows: &'a [Pairs],
     pub columns: [&'a [Pairs]; 2],
     /// Row `i` goes to `out[i * stride]`. The caller sees to it that no sum wraps.
@@ -20,9 +20,9 @@ pub struct Product<'a> {
     pub stride: usize,
 }
 
-impl Product<'_> {
-    pub fn run(self, backend: Backend) {
-        match backend {
+impl IntGemm<'_> {
+    pub fn run(self) {
+        match Backend::current() {
             Backend::Scalar => self.tiles::<1, 32, _, _, _>(
                 0,
                 |sum, x, y: [i16; 2]| {
@@ -77,7 +77,7 @@ impl Product<'_> {
     #[target_feature(enable = "neon")]
     fn neon(self) {
         use std::arch::aarch64::*;
-        // The two steps of a pair are summed apart, and meet at the end.
+        // The two steps of a pair are summed separately, and meet at the end.
         let step = |[low, high]: [int32x4_t; 2], x, y| {
             let x = vreinterpretq_s16_s32(vdupq_n_s32(bytemuck::cast(x)));
             [vmlal_s16(low, vget_low_s16(x), vget_low_s16(y)), vmlal_high_s16(high, x, y)]

@@ -1,147 +1,141 @@
 //! Sums and dot products of slices.
 
-use super::Stored;
-use super::map::Padding;
-use super::summation::{CARRY_PERIOD, FLUSH_PERIOD};
-use crate::arith::{Backend, Ieee, MAX_WIDTH, Plain, Select, Task, Vector, unrolled};
+use super::accumulator::{Accumulator, FLUSH_PERIOD};
+use super::tail::Tail;
+use crate::arith::{Backend, Ieee, MAX_WIDTH, Plain, Select, Simd, Task, unrolled};
 use crate::math::words::{magnitude, normalise};
-use crate::network::levels::{accumulate, merge, sweep};
-use num_traits::Float;
+use crate::network::levels::{accumulate, merge};
+use bytemuck::{bytes_of, cast_slice};
 use std::marker::PhantomData;
 
-/// Reduces two slices of one length. The result is anything not finite if a term is, or on overflow.
-pub type Reduce<S, T> = fn(Backend, &[S], &[S]) -> T;
+/// Reduces two slices of one length into a number. That is anything not finite if a term is, or
+/// on overflow.
+pub type ReduceKernel = fn(&[u8], &[u8], &mut [u8]);
 
 /// What a reduction adds for each index.
 pub trait Term {
     fn add<A: Select, const X: usize, const K: usize>(
         a: A,
         sums: [A::V; K],
-        x: [A::V; X],
-        y: [A::V; X],
+        factors: [[A::V; X]; 2],
     ) -> [A::V; K];
 }
 
-/// `x * y`.
-pub struct Product;
-/// `x`.
-pub struct Value;
-/// `|x|`.
-pub struct Magnitude;
+macro_rules! terms {
+    ($($(#[$doc:meta])* $name:ident = |$a:ident, $sums:ident, $factors:pat_param| $next:expr;)*) => {$(
+        $(#[$doc])*
+        pub struct $name;
 
-impl Term for Product {
-    #[inline(always)]
-    fn add<A: Select, const X: usize, const K: usize>(
-        a: A,
-        sums: [A::V; K],
-        x: [A::V; X],
-        y: [A::V; X],
-    ) -> [A::V; K] {
-        accumulate(a, sums, x, y)
-    }
+        impl Term for $name {
+            #[inline(always)]
+            fn add<A: Select, const X: usize, const K: usize>(
+                $a: A,
+                $sums: [A::V; K],
+                $factors: [[A::V; X]; 2],
+            ) -> [A::V; K] {
+                $next
+            }
+        }
+    )*};
 }
 
-impl Term for Value {
-    #[inline(always)]
-    fn add<A: Select, const X: usize, const K: usize>(
-        a: A,
-        sums: [A::V; K],
-        x: [A::V; X],
-        _: [A::V; X],
-    ) -> [A::V; K] {
-        merge(a, sums, x)
-    }
+terms! {
+    /// `x * y`.
+    DotTerm = |a, sums, [x, y]| accumulate(a, sums, x, y);
+    /// `x`.
+    SumTerm = |a, sums, [x, _]| merge(a, sums, x);
+    /// `|x|`.
+    AbsTerm = |a, sums, [x, _]| merge(a, sums, magnitude(a, x));
 }
 
-impl Term for Magnitude {
-    #[inline(always)]
-    fn add<A: Select, const X: usize, const K: usize>(
-        a: A,
-        sums: [A::V; K],
-        x: [A::V; X],
-        _: [A::V; X],
-    ) -> [A::V; K] {
-        merge(a, sums, magnitude(a, x))
-    }
+/// The partial sums of a reduction: one word of each, then the next.
+type Partials<W, const K: usize> = [[W; MAX_WIDTH]; K];
+
+/// Partial sums in a reduction. They are as many on every CPU, so that the bits are the same.
+const fn lanes<W>() -> usize {
+    128 / size_of::<W>()
 }
 
-/// A [`Reduce`] over the terms `R`.
-pub fn reduce<
-    R: Term,
-    S: Stored<X>,
-    T: Stored<K, Word = S::Word>,
-    const X: usize,
-    const K: usize,
->(
-    backend: Backend,
-    x: &[S],
-    y: &[S],
-) -> T {
-    let levels = backend.run(Reduction::<R, S::Word, X, K>(S::words(x), S::words(y), PhantomData));
-    let mut sum = normalise(Plain::default(), levels);
-    if !sum[K - 1].is_finite() {
-        sum[0] = sum[K - 1];
-    }
-    bytemuck::cast(sum)
+/// A [`ReduceKernel`] over the terms `R`, from numbers of `X` words to one of `K`.
+pub fn reduce<R: Term, W: Ieee, const X: usize, const K: usize>(
+    x: &[u8],
+    y: &[u8],
+    out: &mut [u8],
+) {
+    let (x, y, mut partials) = (cast_slice(x), cast_slice(y), [[W::ZERO; MAX_WIDTH]; K]);
+    Backend::current().run(&mut Reduction::<R, W, X, K>(x, y, &mut partials, PhantomData));
+    add_partials(&mut partials, x.len(), out);
 }
 
 struct Reduction<'a, R, W, const X: usize, const K: usize>(
     &'a [[W; X]],
     &'a [[W; X]],
+    &'a mut Partials<W, K>,
     PhantomData<R>,
 );
 
-impl<R: Term, W: Ieee, const X: usize, const K: usize> Task<W> for Reduction<'_, R, W, X, K> {
-    type Output = [W; K];
+impl<R: Term, W: Ieee, const X: usize, const K: usize> Task<W> for &mut Reduction<'_, R, W, X, K> {
+    type Output = ();
 
-    /// Term `i` goes to accumulator `i % lanes`, with the same number of lanes on every CPU.
+    /// Term `i` goes to partial sum `i % lanes`.
     #[inline(always)]
-    fn run<A: Vector<Word = W>>(self, a: A) -> [W; K] {
-        let lanes = 128 / size_of::<W>();
-        let (len, whole) = (self.0.len(), self.0.len() / lanes * lanes);
+    fn run<A: Simd<Word = W>>(self, a: A) {
+        let (lanes, len) = (lanes::<W>(), self.0.len());
+        let whole = len / lanes * lanes;
         let ((x, x_tail), (y, y_tail)) = (self.0.split_at(whole), self.1[..len].split_at(whole));
-        let mut planes = [[W::ZERO; MAX_WIDTH]; K];
         for lane in (0..lanes.min(len)).step_by(A::WIDTH) {
-            let mut total = [a.number(0.0); K];
+            let mut total = [[a.number(0.0); K]];
             if !x_tail.is_empty() {
-                let (mut padded, from) = (Padding::default(), lane.min(x_tail.len()));
-                let x = a.split(padded.read::<A>(&x_tail[from..]));
-                total = R::add(a, total, x, a.split(padded.read::<A>(&y_tail[from..])));
+                let (mut tail, from) = (Tail::default(), lane.min(x_tail.len()));
+                let x = a.split(tail.read::<A>(&x_tail[from..]));
+                total[0] = R::add(a, total[0], [x, a.split(tail.read::<A>(&y_tail[from..]))]);
             }
             for (x, y) in x.chunks(lanes * FLUSH_PERIOD).zip(y.chunks(lanes * FLUSH_PERIOD)) {
-                let mut sums = [a.number(0.0); K];
+                let mut sums = Accumulator::new(a);
                 for (step, (x, y)) in x.chunks_exact(lanes).zip(y.chunks_exact(lanes)).enumerate() {
-                    sums = R::add(a, sums, a.split(&x[lane..]), a.split(&y[lane..]));
-                    if step % CARRY_PERIOD == CARRY_PERIOD - 1 {
-                        sums = sweep(a, sums);
-                    }
+                    let factors = [a.split(&x[lane..]), a.split(&y[lane..])];
+                    sums.add(
+                        a,
+                        step,
+                        #[inline(always)]
+                        |_, sum| R::add(a, sum, factors),
+                    );
                 }
-                total = sweep(a, merge(a, total, sums));
+                sums.flush(a, &mut total);
             }
             for word in 0..K {
-                a.store(total[word], &mut planes[word][lane..]);
+                a.store(total[0][word], &mut self.2[word][lane..]);
             }
         }
-        fold_lanes(planes, lanes.min(len))
     }
 }
 
-/// Adds the first `count` lanes in a tree. The others are zero.
-#[inline(always)]
-fn fold_lanes<W: Ieee, const K: usize>(mut planes: [[W; MAX_WIDTH]; K], count: usize) -> [W; K] {
+/// Adds the partial sums of so many terms in a tree.
+#[inline(never)]
+fn add_partials<W: Ieee, const K: usize>(
+    partials: &mut Partials<W, K>,
+    terms: usize,
+    out: &mut [u8],
+) {
     let a = Plain::default();
     unrolled!(HALF in [16, 8, 4, 2, 1] {
-        if HALF < count.min(128 / size_of::<W>()) {
+        if HALF < terms.min(lanes::<W>()) {
             for lane in 0..HALF {
                 let (mut low, mut high) = ([W::ZERO; K], [W::ZERO; K]);
                 for word in 0..K {
-                    (low[word], high[word]) = (planes[word][lane], planes[word][lane + HALF]);
+                    (low[word], high[word]) = (partials[word][lane], partials[word][lane + HALF]);
                 }
-                for (plane, sum) in planes.iter_mut().zip(merge(a, low, high)) {
-                    plane[lane] = sum;
+                let sum = merge(a, low, high);
+                for word in 0..K {
+                    partials[word][lane] = sum[word];
                 }
             }
         }
     });
-    std::array::from_fn(|word| planes[word][0])
+    let mut sum: [W; K] = normalise(a, std::array::from_fn(|word| partials[word][0]));
+    // An overflow inside a gate can reach the low words alone.
+    if !sum[K - 1].is_finite() {
+        sum[0] = sum[K - 1];
+    }
+    out.copy_from_slice(bytes_of(&sum));
 }

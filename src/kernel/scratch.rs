@@ -8,16 +8,22 @@ use std::cell::Cell;
 pub enum Slot {
     /// Strided operands, gathered.
     Gathered,
-    /// Real and imaginary parts, apart.
+    /// Real and imaginary parts, separated.
     Parts,
+    /// A kernel's packed panel and totals.
     Panel,
+    /// A left factor with contiguous rows.
     Rows,
+    /// A piece of a product that the diagonal crosses.
+    Diagonal,
     /// The product of two blocks.
     Sums,
-    /// Operands and results in a wider type.
+    /// Operands in a wider type, or in another order.
     Widened,
-    /// What the residue route learns about a block.
-    Survey,
+    /// Sums on their way to those of a block.
+    WideSums,
+    /// The magnitudes from which the residue route scales a block.
+    Magnitudes,
     Residues,
     IntegerSums,
 }
@@ -28,6 +34,18 @@ const ALIGNMENT: usize = 128;
 
 thread_local! {
     static BUFFERS: [Cell<Vec<u8>>; SLOTS] = const { [const { Cell::new(Vec::new()) }; SLOTS] };
+}
+
+/// Frees the working memory that the calling thread keeps between calls: at most 64 MiB, after a
+/// large product. Later calls allocate it again.
+///
+/// ```
+/// multiword::release_scratch();
+/// rayon::broadcast(|_| multiword::release_scratch()); // and that of each thread in the pool
+/// ```
+pub fn release_scratch() {
+    // A thread that is ending frees its buffers anyway.
+    let _ = BUFFERS.try_with(|buffers| buffers.iter().for_each(|buffer| drop(buffer.take())));
 }
 
 /// A buffer on loan, with whatever its last user left in it.
@@ -44,7 +62,8 @@ impl Scratch {
         bytemuck::cast_slice_mut(self.bytes(len * size_of::<T>()))
     }
 
-    fn bytes(&mut self, len: usize) -> &mut [u8] {
+    /// Room for `len` bytes, aligned for any register.
+    pub fn bytes(&mut self, len: usize) -> &mut [u8] {
         if self.1.len() < len + ALIGNMENT {
             // Freed first, so that the old buffer and the new never count together.
             self.1 = Vec::new();

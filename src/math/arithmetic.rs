@@ -6,12 +6,11 @@
 use super::Operation;
 use super::exact::fma_exact;
 use super::words::{choose, normalise, settle, shift, shift_result, single, true_exponent};
-use crate::arith::{Ieee, Plain, Select, Vector, exp2i};
-use crate::network::{self, Remainder, Safe, levels, scale};
-use std::marker::PhantomData;
+use crate::arith::{Ieee, Plain, Select, Simd, exp2i};
+use crate::network::{self, levels, scale};
 
 /// An `Operation` whose rare path is free of branches too, so that the tape can record it.
-pub trait Arithmetic<const N: usize> {
+pub trait Arithmetic<const N: usize>: Copy {
     /// Whether it waits for a hardware division.
     const DIVIDES: bool = false;
 
@@ -26,61 +25,54 @@ impl<O: Arithmetic<N>, W: Ieee, const K: usize, const N: usize> Operation<W, K, 
     const IS_ONE_CHAIN: bool = K == 2 && O::DIVIDES;
 
     #[inline(always)]
-    fn ordinary<A: Vector<Word = W>>(a: A, args: [[A::V; K]; N]) -> ([A::V; K], A::Mask) {
+    fn ordinary<A: Simd<Word = W>>(self, a: A, args: [[A::V; K]; N]) -> ([A::V; K], A::Mask) {
         let (result, holds) = O::common(a, args);
         (result, if const { K == 1 } { a.or(holds, a.not(holds)) } else { holds })
     }
 
     #[cold]
     #[inline(never)]
-    fn rare(args: [[W; K]; N]) -> [W; K] {
+    fn rare(self, args: [[W; K]; N]) -> [W; K] {
         O::special(Plain::default(), args)
     }
 }
 
-/// A sum of products. Only overflow and infinite arguments can spoil its network.
-pub trait Polynomial<const N: usize> {
-    /// A factor for each argument, which together divide the result by four.
-    const QUARTERING: [f64; N];
-
-    fn network<A: Select, const K: usize>(a: A, args: [[A::V; K]; N]) -> [A::V; K];
-    /// The operation on single words, which has the right zeros, infinities and NaN.
-    fn on_words<A: Select>(a: A, args: [A::V; N]) -> A::V;
+/// Checks the result `z` of a network that adds and multiplies, and gives a zero the sign that
+/// `on_words`, the same operation on the leading words, gives it. It holds unless it overflowed.
+#[inline(always)]
+pub fn check<A: Select, const K: usize>(
+    a: A,
+    mut z: [A::V; K],
+    on_words: impl FnOnce() -> A::V,
+) -> ([A::V; K], A::Mask) {
+    // An overflow inside a gate can reach the low words alone.
+    let ends = a.add(z[0], z[K - 1]);
+    if const { K == 2 } {
+        // Two words that overflow sum to NaN, so one comparison finds that and zero.
+        let is_ordinary = a.less(a.number(0.0), a.abs(ends));
+        if !a.any(a.not(is_ordinary)) {
+            return (z, is_ordinary);
+        }
+        unlikely();
+    }
+    let zero = a.is_zero(z[0]);
+    if const { K > 1 } && a.any(zero) {
+        unlikely();
+        let plain = on_words();
+        z[0] = a.select(zero, a.select(a.is_zero(plain), plain, a.number(0.0)), z[0]);
+    }
+    (z, a.is_finite(ends))
 }
 
-impl<P: Polynomial<N>, const N: usize> Arithmetic<N> for P {
-    #[inline(always)]
-    fn common<A: Select, const K: usize>(a: A, args: [[A::V; K]; N]) -> ([A::V; K], A::Mask) {
-        let mut z = P::network(a, args);
-        // An overflow inside a gate can reach the low words alone.
-        let ends = a.add(z[0], z[K - 1]);
-        if const { K == 2 } {
-            // Two words that overflow sum to NaN, so one comparison finds that and zero.
-            let is_ordinary = a.less(a.number(0.0), a.abs(ends));
-            if !a.any(a.not(is_ordinary)) {
-                return (z, is_ordinary);
-            }
-            unlikely();
-        }
-        let zero = a.is_zero(z[0]);
-        if const { K > 1 } && a.any(zero) {
-            unlikely();
-            let plain = P::on_words(a, leading(args));
-            z[0] = a.select(zero, a.select(a.is_zero(plain), plain, a.number(0.0)), z[0]);
-        }
-        (z, a.is_finite(ends))
-    }
-
-    #[inline(always)]
-    fn special<A: Select, const K: usize>(a: A, args: [[A::V; K]; N]) -> [A::V; K] {
-        let mut smaller = args;
-        for (argument, factor) in smaller.iter_mut().zip(P::QUARTERING) {
-            *argument = scale(a, *argument, a.number(factor));
-        }
-        let z = scale(a, P::network(a, smaller), a.number(4.0));
-        let beyond = a.mul(P::on_words(a, leading(args)), a.number(f64::INFINITY));
-        choose(a, a.is_finite(z[0]), z, single(a, beyond))
-    }
+/// Four times `quarter`, or else the infinity or NaN that goes with the result `on_words`.
+#[inline(always)]
+pub fn from_quarter<A: Select, const K: usize>(
+    a: A,
+    quarter: [A::V; K],
+    on_words: A::V,
+) -> [A::V; K] {
+    let z = scale(a, quarter, a.number(4.0));
+    choose(a, a.is_finite(z[0]), z, single(a, a.mul(on_words, a.number(f64::INFINITY))))
 }
 
 /// Keeps a branch a branch: as a select, it would lengthen every chain of operations.
@@ -88,30 +80,33 @@ impl<P: Polynomial<N>, const N: usize> Arithmetic<N> for P {
 #[inline]
 fn unlikely() {}
 
-#[inline(always)]
-fn leading<V: Copy, const K: usize, const N: usize>(args: [[V; K]; N]) -> [V; N] {
-    let mut words = [args[0][0]; N];
-    for i in 1..N {
-        words[i] = args[i][0];
-    }
-    words
-}
-
+/// Defines operations that only add and multiply, each by its network and its form on single words.
+///
+/// Only an infinite argument or an overflow can spoil such a network. The rare path runs it again
+/// with each argument times its factor, which together divide the result by four.
 macro_rules! polynomials {
-    ($($(#[$doc:meta])* $name:ident($a:ident; $($x:ident * $factor:literal),*; $n:literal) = $network:expr, $plain:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident($a:ident; $($x:ident * $factor:literal),*; $n:literal) = $network:expr, $on_words:expr;)*) => {$(
         $(#[$doc])*
+        #[derive(Clone, Copy)]
         pub struct $name;
 
-        impl Polynomial<$n> for $name {
-            const QUARTERING: [f64; $n] = [$($factor),*];
+        impl Arithmetic<$n> for $name {
+            #[inline(always)]
+            fn common<A: Select, const K: usize>($a: A, [$($x),*]: [[A::V; K]; $n]) -> ([A::V; K], A::Mask) {
+                check($a, $network, #[inline(always)] || {
+                    $(let $x = $x[0];)*
+                    $on_words
+                })
+            }
 
             #[inline(always)]
-            fn network<A: Select, const K: usize>($a: A, [$($x),*]: [[A::V; K]; $n]) -> [A::V; K] {
-                $network
-            }
-            #[inline(always)]
-            fn on_words<A: Select>($a: A, [$($x),*]: [A::V; $n]) -> A::V {
-                $plain
+            fn special<A: Select, const K: usize>($a: A, [$($x),*]: [[A::V; K]; $n]) -> [A::V; K] {
+                let quarter = {
+                    $(let $x = scale($a, $x, $a.number($factor));)*
+                    $network
+                };
+                $(let $x = $x[0];)*
+                from_quarter($a, quarter, $on_words)
             }
         }
     )*};
@@ -152,8 +147,8 @@ fn is_finite_and_not_zero<A: Select>(a: A, x: A::V) -> A::Mask {
     a.and(a.is_finite(x), a.not(a.is_zero(x)))
 }
 
-/// Settles a quotient or root. Where `zeros` sets its mask, its word is the result, and holds:
-/// zeros are too common to be slow.
+/// Normalises a quotient or root, and keeps zero arguments off the rare path, since they are common.
+/// `zeros` gives the lanes whose result is a zero, and that zero.
 #[inline(always)]
 fn pass_zeros<A: Select, const K: usize>(
     a: A,
@@ -171,15 +166,17 @@ fn pass_zeros<A: Select, const K: usize>(
 }
 
 /// `x / y`.
-pub struct Div<R = Safe>(PhantomData<R>);
+#[derive(Clone, Copy)]
+pub struct Div;
 
-impl<R: Remainder> Arithmetic<2> for Div<R> {
+impl Arithmetic<2> for Div {
     const DIVIDES: bool = true;
 
     #[inline(always)]
     fn common<A: Select, const K: usize>(a: A, [x, y]: [[A::V; K]; 2]) -> ([A::V; K], A::Mask) {
-        let z = network::div::<A, R, K>(a, x, y);
-        // A huge dividend or a tiny divisor that does harm overflows, and the quotient shows it.
+        let z = network::div(a, x, y);
+        // A huge dividend or a tiny divisor needs no test of its own: if a gate overflows, the
+        // quotient is not finite.
         let arguments_fit =
             a.and(is_above_bottom::<A, K>(a, a.abs(x[0])), is_below_top(a, a.abs(y[0])));
         let quotient_fits =
@@ -195,7 +192,7 @@ impl<R: Remainder> Arithmetic<2> for Div<R> {
     #[inline(always)]
     fn special<A: Select, const K: usize>(a: A, [x, y]: [[A::V; K]; 2]) -> [A::V; K] {
         let (above, below) = (true_exponent(a, x[0]), true_exponent(a, y[0]));
-        let z = network::div::<A, R, K>(a, shift(a, x, a.neg(above)), shift(a, y, a.neg(below)));
+        let z = network::div(a, shift(a, x, a.neg(above)), shift(a, y, a.neg(below)));
         let ordinary = a.and(is_finite_and_not_zero(a, x[0]), is_finite_and_not_zero(a, y[0]));
         choose(
             a,
@@ -207,9 +204,10 @@ impl<R: Remainder> Arithmetic<2> for Div<R> {
 }
 
 /// The square root.
-pub struct Sqrt<R = Safe>(PhantomData<R>);
+#[derive(Clone, Copy)]
+pub struct Sqrt;
 
-impl<R: Remainder> Arithmetic<1> for Sqrt<R> {
+impl Arithmetic<1> for Sqrt {
     const DIVIDES: bool = true;
 
     #[inline(always)]
@@ -217,7 +215,7 @@ impl<R: Remainder> Arithmetic<1> for Sqrt<R> {
         let holds = a.and(is_above_bottom::<A, K>(a, x[0]), is_below_top(a, x[0]));
         pass_zeros(
             a,
-            (network::sqrt::<A, R, K>(a, x), holds),
+            (network::sqrt(a, x), holds),
             #[inline(always)]
             || (a.is_zero(x[0]), x[0]),
         )
@@ -226,7 +224,7 @@ impl<R: Remainder> Arithmetic<1> for Sqrt<R> {
     #[inline(always)]
     fn special<A: Select, const K: usize>(a: A, [x]: [[A::V; K]; 1]) -> [A::V; K] {
         let half = a.round(a.mul(true_exponent(a, x[0]), a.number(0.5)));
-        let z = network::sqrt::<A, R, K>(a, shift(a, x, a.mul(half, a.number(-2.0))));
+        let z = network::sqrt(a, shift(a, x, a.mul(half, a.number(-2.0))));
         let ordinary = a.and(a.is_finite(x[0]), a.less(a.number(0.0), x[0]));
         choose(a, ordinary, shift_result(a, z, half), single(a, a.sqrt(x[0])))
     }

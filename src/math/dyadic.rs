@@ -28,7 +28,7 @@ impl Dyadic {
     pub fn from_ratio<W: Ieee>(numerator: UBig, denominator: &UBig) -> Self {
         let places = (2 - lowest_place::<W>()) as usize;
         let (quotient, remainder) = (numerator << places).div_rem(denominator);
-        // An odd last bit stands for whatever was cut off.
+        // A sticky bit: it is set if the division was inexact, so later roundings see no false tie.
         let integer = (quotient << 1) + u8::from(!remainder.is_zero());
         Self { integer: integer.into(), exponent: -(places as isize) - 1 }
     }

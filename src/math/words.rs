@@ -91,9 +91,9 @@ pub fn shift_result<A: Select, const K: usize>(a: A, x: [A::V; K], exponent: A::
     settle(a, choose(a, ordinary, shifted, single(a, shifted[0])))
 }
 
-/// One number times any power of two.
+/// One number times any power of two, as C's `ldexp`.
 #[inline]
-pub fn shift_number<W: Ieee, const K: usize>(x: [W; K], exponent: i32) -> [W; K] {
+pub fn ldexp<W: Ieee, const K: usize>(x: [W; K], exponent: i32) -> [W; K] {
     #[inline(never)]
     fn with_care<W: Ieee, const K: usize>(x: [W; K], exponent: i32) -> [W; K] {
         let (a, first) = (Plain::default(), exponent / 3);
@@ -116,6 +116,6 @@ pub fn shift_number<W: Ieee, const K: usize>(x: [W; K], exponent: i32) -> [W; K]
 pub fn true_exponent<A: Select>(a: A, x: A::V) -> A::V {
     let bits = A::Word::PRECISION;
     let subnormal = a.less(a.abs(x), a.number(exp2i(A::Word::MIN_EXPONENT)));
-    let lift = a.select(subnormal, a.number(bits.into()), a.number(0.0));
-    a.sub(a.exponent(a.mul(x, a.power_of_two(lift))), lift)
+    let prescale = a.select(subnormal, a.number(bits.into()), a.number(0.0));
+    a.sub(a.exponent(a.mul(x, a.power_of_two(prescale))), prescale)
 }

@@ -1,9 +1,8 @@
 //! Addition.
 
 use super::by_words;
-use super::gates::{fast_two_sum, two_sum};
+use super::gates::{fast_two_sum, gates, two_sum};
 use crate::arith::Arith;
-use crate::gates;
 
 /// `x + y` in 20, 63 or 124 operations, with an error relative to the result.
 #[inline(always)]

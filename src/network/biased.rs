@@ -14,7 +14,7 @@ pub const CARRY_PERIOD: usize = 8;
 
 /// First pass: adds to the sum of `|x0 y0|`, and to that of the products with a low word.
 #[inline(always)]
-pub fn survey<A: Arith, const X: usize>(
+pub fn prescan<A: Arith, const X: usize>(
     a: A,
     [magnitude, cross]: [A::V; 2],
     x: [A::V; X],
@@ -25,7 +25,7 @@ pub fn survey<A: Arith, const X: usize>(
     [a.mul_add(a.abs(x[0]), a.abs(y[0]), magnitude), cross]
 }
 
-/// Turns a survey's sum of magnitudes into the bias.
+/// Turns the first pass's sum of magnitudes into the bias.
 #[inline(always)]
 pub fn start<A: Arith>(a: A, [magnitude, cross]: [A::V; 2]) -> [A::V; 2] {
     [a.mul(magnitude, a.number(2.125)), cross]

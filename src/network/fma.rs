@@ -1,10 +1,8 @@
 //! Kouya's fused multiply-add: gather the terms of each weight, then normalise.
 
 use super::by_words;
-use super::gates::{fast_two_sum, two_product, two_sum};
-use super::levels::sweep;
+use super::gates::{fast_two_sum, gates, two_product, two_sum};
 use crate::arith::Arith;
-use crate::gates;
 
 /// `x * y + c` in 17, 72 or 176 operations, within 34, 184 or 812 `u^K (|xy| + |c|)`.
 /// Swapping `x` and `y` gives the same bits.
@@ -15,6 +13,7 @@ pub fn fma<A: Arith, const K: usize>(a: A, x: [A::V; K], y: [A::V; K], c: [A::V;
 }
 
 /// [`fma`] for inputs whose words may overlap, in 20, 84 or 206 operations.
+#[cfg(feature = "internals")]
 #[inline(always)]
 pub fn fma_safe<A: Arith, const K: usize>(
     a: A,
@@ -24,7 +23,7 @@ pub fn fma_safe<A: Arith, const K: usize>(
 ) -> [A::V; K] {
     let mut z = fma_levels(a, x, y, c);
     for _ in 3..2 * K {
-        z = sweep(a, z);
+        z = super::levels::sweep(a, z);
     }
     z
 }

@@ -29,7 +29,8 @@ pub fn merge<A: Arith, const N: usize, const X: usize>(
     sums: [A::V; N],
     x: [A::V; X],
 ) -> [A::V; N] {
-    // The last level's small terms meet each other first, and the running sum once.
+    // The last level rounds. Its small terms are added to each other first, so that the larger
+    // running sum is rounded once.
     let mut merged = sums;
     merged[N - 1] = if const { X >= N } { x[N - 1] } else { a.number(-0.0) };
     unrolled!(LEVEL in [3, 2, 1, 0] {

@@ -15,8 +15,10 @@ pub mod levels;
 mod mul;
 
 pub use add::add;
-pub use divide::{Remainder, Safe, div, sqrt};
-pub use fma::{fma, fma_levels, fma_safe};
+pub use divide::{div, sqrt};
+pub use fma::fma;
+#[cfg(feature = "internals")]
+pub use fma::{fma_levels, fma_safe};
 pub use mul::mul;
 
 use crate::arith::{Arith, unrolled};

@@ -1,9 +1,8 @@
 //! Multiplication.
 
 use super::by_words;
-use super::gates::{fast_two_sum, two_product, two_sum};
+use super::gates::{fast_two_sum, gates, two_product, two_sum};
 use crate::arith::Arith;
-use crate::gates;
 
 /// `x * y` in 9, 45 or 124 operations. Swapping the factors gives the same bits.
 #[inline(always)]

@@ -1,10 +1,9 @@
 //! Conversions from and to floats, integers and other widths.
 
 use super::{MultiWord, Word};
-use crate::math::convert::{convert, nearest, round_to_odd};
+use crate::math::convert::{convert, nearest};
 use crate::math::dyadic::Dyadic;
 use dashu_int::IBig;
-use half::{bf16, f16};
 
 impl<T: Word, const K: usize> MultiWord<T, K> {
     /// The number as any other multi-word type, rounded once if it does not fit.
@@ -33,8 +32,9 @@ impl<T: Word, const K: usize> MultiWord<T, K> {
     }
 
     /// An `f32` that rounds to the same 16-bit float as the number.
+    #[cfg(feature = "half")]
     fn to_odd_f32(self) -> f32 {
-        let value = round_to_odd(&self.cast::<f64, 4>().0);
+        let value = crate::math::convert::round_to_odd(&self.cast::<f64, 4>().0);
         let rounded = value as f32;
         if f64::from(rounded) == value || !rounded.is_finite() {
             return rounded;
@@ -64,6 +64,7 @@ macro_rules! floats {
 
 floats!(f32, f64);
 
+#[cfg(feature = "half")]
 macro_rules! halves {
     ($($half:ty),*) => {$(
         impl<T: Word, const K: usize> From<$half> for MultiWord<T, K> {
@@ -81,7 +82,8 @@ macro_rules! halves {
     )*};
 }
 
-halves!(f16, bf16);
+#[cfg(feature = "half")]
+halves!(half::f16, half::bf16);
 
 macro_rules! integers {
     ($($integer:ty),*) => {$(

@@ -1,15 +1,15 @@
 //! Roots, fused operations and the elementary functions, as methods.
 
-use super::{Call, MultiWord, Word};
+use super::{MultiWord, Word};
 use crate::math::elementary::Function;
-use crate::math::{Basic, arithmetic};
+use crate::math::{Op, arithmetic};
 
 macro_rules! methods {
     ($($name:ident($($argument:ident),*) = $function:ident: $doc:literal;)*) => {$(
         #[doc = $doc]
         #[inline]
         pub fn $name(self, $($argument: Self),*) -> Self {
-            Self::call(Call::Function(Function::$function), [self, $($argument),*])
+            Self::call(Op::Function(Function::$function), [self, $($argument),*])
         }
     )*};
 }
@@ -18,7 +18,7 @@ impl<T: Word, const K: usize> MultiWord<T, K> {
     /// `self * y + c` by the fused network, within 34, 184 or 812 `u^K (|self * y| + |c|)`.
     #[inline(always)]
     pub fn mul_add(self, y: Self, c: Self) -> Self {
-        Self::compute::<arithmetic::MulAdd, 3>(Call::Basic(Basic::MulAdd), [self, y, c])
+        Self::compute(arithmetic::MulAdd, Op::MulAdd, [self, y, c])
     }
 
     /// `self * y + c` with an error relative to the result, whatever cancels. It is about ten times
@@ -31,13 +31,13 @@ impl<T: Word, const K: usize> MultiWord<T, K> {
     /// ```
     #[inline]
     pub fn mul_add_exact(self, y: Self, c: Self) -> Self {
-        Self::call(Call::MulAddExact, [self, y, c])
+        Self::call(Op::MulAddExact, [self, y, c])
     }
 
     /// The square root.
     #[inline(always)]
     pub fn sqrt(self) -> Self {
-        Self::compute::<arithmetic::Sqrt, 1>(Call::Basic(Basic::Sqrt), [self])
+        Self::compute(arithmetic::Sqrt, Op::Sqrt, [self])
     }
 
     /// `1 / self`.
@@ -52,7 +52,7 @@ impl<T: Word, const K: usize> MultiWord<T, K> {
         if n == 2 {
             self * self
         } else {
-            Self::call(Call::Function(Function::Powi), [self, n.into()])
+            Self::call(Op::Function(Function::Powi), [self, n.into()])
         }
     }
 

@@ -13,7 +13,6 @@ mod traits;
 mod word;
 
 pub use parse::ParseError;
-use word::Call;
 pub use word::Word;
 
 use crate::arith::Plain;

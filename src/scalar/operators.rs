@@ -1,8 +1,8 @@
 //! The arithmetic operators, by value and by reference, and with words and other widths.
 
-use super::{Call, MultiWord, Word};
+use super::{MultiWord, Word};
 use crate::math::dyadic::Dyadic;
-use crate::math::{Basic, arithmetic};
+use crate::math::{Op, arithmetic};
 use std::iter::{Product, Sum};
 use std::ops::{
     Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
@@ -49,7 +49,7 @@ macro_rules! widening {
 macro_rules! basic {
     ($($trait:ident::$method:ident),*) => {$(
         operator!([T: Word, const K: usize] $trait::$method(x: MultiWord<T, K>, y: MultiWord<T, K>) -> MultiWord<T, K> {
-            Self::compute::<arithmetic::$trait, 2>(Call::Basic(Basic::$trait), [x, y])
+            MultiWord::compute(arithmetic::$trait, Op::$trait, [x, y])
         });
     )*};
 }
@@ -66,7 +66,7 @@ macro_rules! with_words {
             x.add_word(y)
         });
         operator!([const K: usize] Mul::mul(x: MultiWord<$word, K>, y: $word) -> MultiWord<$word, K> {
-            Self::compute::<arithmetic::MulWord, 2>(Call::MulWord, [x, Self::from_word(y)])
+            Self::compute(arithmetic::MulWord, Op::MulWord, [x, Self::from_word(y)])
         });
         operator!([const K: usize] Sub::sub(x: MultiWord<$word, K>, y: $word) -> MultiWord<$word, K> { x + -y });
         operator!([const K: usize] Add::add(x: $word, y: MultiWord<$word, K>) -> MultiWord<$word, K> { y + x });
@@ -150,7 +150,7 @@ folding! {
 impl<T: Word, const K: usize> MultiWord<T, K> {
     #[inline(always)]
     pub(crate) fn add_word(self, word: T) -> Self {
-        Self::compute::<arithmetic::AddWord, 2>(Call::AddWord, [self, Self::from_word(word)])
+        Self::compute(arithmetic::AddWord, Op::AddWord, [self, Self::from_word(word)])
     }
 
     /// The exact remainder of the truncated quotient, rounded once.

@@ -19,10 +19,10 @@ impl<T: Word, const K: usize> FromStr for MultiWord<T, K> {
 
     /// Accepts what `f64` accepts. Each word is the float nearest to what those before it leave.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let rough: f64 = text.parse()?;
+        let nearest: f64 = text.parse()?;
         let unsigned = text.trim_start_matches(['+', '-']);
         if unsigned.starts_with(char::is_alphabetic) {
-            return Ok(rough.into());
+            return Ok(nearest.into());
         }
         let magnitude = Self(read_decimal::<T>(unsigned).to_words());
         Ok(if text.starts_with('-') { -magnitude } else { magnitude })

@@ -23,7 +23,8 @@ pub fn device() -> Device {
     Device::on(Box::new(Emulator { memory: usize::MAX.into(), most_blocks: u32::MAX })).unwrap()
 }
 
-impl Driver for Emulator {
+// SAFETY: it compiles the given source for the host, whose memory it allocates.
+unsafe impl Driver for Emulator {
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Memory>> {
         self.memory
             .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes))
@@ -83,7 +84,8 @@ impl Allocation {
     }
 }
 
-impl Memory for Allocation {
+// SAFETY: each allocation is aligned, of its full size, and freed only when dropped.
+unsafe impl Memory for Allocation {
     fn address(&self) -> u64 {
         (self.0.as_ptr().expose_provenance() + MARGIN) as u64
     }

@@ -369,6 +369,32 @@ fn structured<T: Checked>() {
 
 for_elements!(level_1, extreme_vectors, general, structured);
 
+fn conjugated_factors<T: Checked>() {
+    let rng = &mut Rng::with_seed(7);
+    let options = [Conjugate::No, Conjugate::Yes];
+    let taken = |a: &Array2<T>, conjugate| {
+        if conjugate == Conjugate::Yes { a.mapv(T::conjugate) } else { a.clone() }
+    };
+    for (m, k, n) in [(0, 2, 2), (1, 1, 1), (30, 7, 1), (2, 9, 30), (3, 600, 1), (18, 20, 19)] {
+        for (left, right) in options.into_iter().flat_map(|left| options.map(|right| (left, right)))
+        {
+            let [a, b, c] = [(m, k), (k, n), (m, n)].map(|shape| any_layout::<T>(rng, shape));
+            let (alpha, beta) =
+                (scalars::<T>(rng)[rng.usize(1..3)], scalars::<T>(rng)[rng.usize(..3)]);
+            let expected = sums::gemm(alpha, &taken(&a, left), &taken(&b, right), beta, &c);
+            let mut found = c.clone();
+            if n == 1 && right == Conjugate::No {
+                blas::gemv_conj(left, alpha, &a, &b.column(0), beta, &mut first_column(&mut found));
+            } else {
+                blas::gemm_conj(left, right, alpha, &a, &b, beta, &mut found);
+            }
+            assert!(sums::worst(&expected, &found) <= 64.0, "{m} x {k} x {n}, {left:?} {right:?}");
+        }
+    }
+}
+for_types!(conjugated_factors: dd = super::Dd, complex_double = super::Complex<f64>,
+    complex_dd = super::Complex<super::Dd>, complex_qd = super::Complex<super::Qd>);
+
 fn structured_on_the_fast_routes<T: Checked>() {
     let rng = &mut Rng::with_seed(5);
     symmetric_products_of::<T>(rng, (70, 66), 2);

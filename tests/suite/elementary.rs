@@ -131,10 +131,9 @@ fn within_32_units<T: Tested>() {
         });
         let mut worst = 0f64;
         for ((&x, &y), z) in x.iter().zip(&y).zip(evaluate(&case, &x, &y)) {
-            if z.is_infinite()
-                && (case.double)(x.to_f64().unwrap(), y.to_f64().unwrap()).abs()
-                    > T::max_value().to_f64().unwrap()
-            {
+            let double = (case.double)(x.to_f64().unwrap(), y.to_f64().unwrap());
+            if z.is_infinite() && double.abs() > T::max_value().to_f64().unwrap() {
+                assert_eq!(z.is_sign_negative(), double < 0.0, "{}", case.name);
                 continue;
             }
             let error = z.relative_error(&(case.exact)(&x.exact(), &y.exact()));

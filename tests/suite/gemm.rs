@@ -2,7 +2,7 @@
 
 use crate::support::sums::{self, product_error};
 use crate::support::*;
-use multiword::internals::{Backend, Guard, Product, integer, multiply_by_residues};
+use multiword::internals::{Backend, Forced, integer, multiply};
 use multiword::prelude::*;
 use multiword::{Dd, Qd, Td, blas};
 use ndarray::{Array1, Array2, Array3, ArrayRef2, Axis, array, s};
@@ -231,8 +231,8 @@ fn infinities_and_nan<T: Tested>() {
         (a[[2, 3]], b[[1, 2]], b[[5, 3]]) = (T::zero(), T::zero(), number(8));
         a[[3, 5]] = T::max_value() / number(2);
         let c = everywhere(|| a.matmul(&b));
-        let rough = |x: &Array2<T>| x.mapv(|x| x.to_f64().unwrap());
-        for ((i, j), plain) in rough(&a).dot(&rough(&b)).mapv(number::<T>).indexed_iter() {
+        let as_f64 = |x: &Array2<T>| x.mapv(|x| x.to_f64().unwrap());
+        for ((i, j), plain) in as_f64(&a).dot(&as_f64(&b)).mapv(number::<T>).indexed_iter() {
             assert!(
                 plain.classify() == c[[i, j]].classify()
                     && (plain.is_nan() || plain.signum() == c[[i, j]].signum()),
@@ -254,12 +254,9 @@ fn the_guard_is_what_keeps_entries_right() {
     let rng = &mut Rng::with_seed(7);
     for kind in ["scattered", "band"] {
         let [a, b] = factors::<Qd>(rng, kind, (64, 64, 64));
-        let [guarded, unguarded] = [Guard::On, Guard::Off].map(|guard| {
+        let [guarded, unguarded] = [Forced::Residues, Forced::UnguardedResidues].map(|way| {
             let mut c = Array2::zeros((64, 64));
-            multiply_by_residues(
-                guard,
-                Product::new(Qd::ONE, a.view(), b.view(), Qd::ZERO, c.view_mut()),
-            );
+            multiply(way, &a, &b, &mut c);
             product_error(&a, &b, &c)
         });
         assert!(guarded <= 64.0 && unguarded > 1000.0, "{kind}: {guarded} and {unguarded}");
@@ -276,16 +273,10 @@ fn residues_hold_at_every_depth() {
                 random::<Qd, _>(rng, shape).mapv(|x| x * Qd::two_to(rng.i32(0..spread)))
             });
             let mut c = Array2::zeros((17, 33));
-            multiply_by_residues(
-                Guard::On,
-                Product::new(Qd::ONE, a.view(), b.view(), Qd::ZERO, c.view_mut()),
-            );
+            multiply(Forced::Residues, &a, &b, &mut c);
             let (short_a, short_b, mut short_c) =
-                (a.mapv(Qd::cast), b.mapv(Qd::cast), Array2::zeros((17, 33)));
-            multiply_by_residues(
-                Guard::On,
-                Product::new(Td::ONE, short_a.view(), short_b.view(), Td::ZERO, short_c.view_mut()),
-            );
+                (a.mapv(Qd::cast), b.mapv(Qd::cast), Array2::<Td>::zeros((17, 33)));
+            multiply(Forced::Residues, &short_a, &short_b, &mut short_c);
             assert!(
                 product_error(&a, &b, &c) <= 64.0
                     && product_error(&short_a, &short_b, &short_c) <= 64.0,
@@ -306,7 +297,7 @@ fn integer_sums_do_not_wrap() {
     for &backend in Backend::available() {
         for rows in [&extreme, &mixed] {
             let (columns, mut out) = ([&extreme[..], &mixed[..]], [[0; 32]; 16]);
-            integer::Product { rows, columns, out: &mut out, stride: 1 }.run(backend);
+            backend.install(|| integer::IntGemm { rows, columns, out: &mut out, stride: 1 }.run());
             for (i, j) in ndarray::indices((16, 32)) {
                 let terms = rows
                     .iter()

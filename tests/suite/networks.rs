@@ -51,7 +51,7 @@ fn operation_counts<W: Word, const K: usize>() {
 fn a_biased_step_takes_seven_operations() {
     let a = &Tape::<f64>::default();
     let (x, y) = (a.input::<2>(), a.input());
-    biased::survey(a, a.input(), x, y);
+    biased::prescan(a, a.input(), x, y);
     biased::step(a, a.input(), x[0], y[0]);
     assert_eq!(a.operation_count(), 7);
 }

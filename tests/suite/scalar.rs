@@ -114,8 +114,10 @@ fn the_ends_of_the_range<T: Tested>() {
             (x.mul_add(y, x), &(&p * &q) + &p),
         ];
         for (index, (found, expected)) in cases.into_iter().enumerate() {
-            let overflows =
-                expected.abs() > max.exact() && found.is_infinite() && found.is_normalised();
+            let overflows = expected.abs() > max.exact()
+                && found.is_infinite()
+                && found.is_normalised()
+                && found.is_sign_negative() == (expected < Exact::default());
             let (scale, bound) = if index == 4 {
                 (&(&p * &q).abs() + &p.abs(), 812.0)
             } else {

@@ -1,9 +1,8 @@
 //! From numbers to residues.
 
-use super::Wide;
 use super::moduli::{Basis, ENTRY_LIMB_BITS, ENTRY_LIMBS};
-use super::survey::Survey;
-use crate::arith::{Backend, Ieee, Task, Vector, exp2i, unrolled};
+use super::scaling::BlockScaling;
+use crate::arith::{Backend, Ieee, Simd, Task, exp2i, unrolled};
 use crate::driver::threads;
 use crate::kernel::integer::{PANEL, Pairs};
 use crate::kernel::pack::Lines;
@@ -20,14 +19,13 @@ pub struct Residues<'a> {
 impl<'a> Residues<'a> {
     /// Converts the rows of A and the columns of B.
     pub fn convert<const K: usize>(
-        backend: Backend,
         threads: usize,
-        lines: [Lines<Wide<K>>; 2],
-        surveys: &[Survey; 2],
+        lines: [Lines; 2],
+        scalings: &[BlockScaling; 2],
         basis: Basis,
         memory: &'a mut Scratch,
     ) -> [Self; 2] {
-        let (moduli, pairs) = (basis.moduli.len(), surveys[0].steps / 2);
+        let (moduli, pairs) = (basis.moduli.len(), scalings[0].steps / 2);
         let panels = [
             lines[0].count().div_ceil(PANEL),
             lines[1].count().div_ceil(PANEL).next_multiple_of(2),
@@ -36,9 +34,9 @@ impl<'a> Residues<'a> {
         let memory = memory.slice::<Pairs>((panels[0] + panels[1]) * panel_len);
         threads::for_each(threads, memory.chunks_mut(panel_len).enumerate(), |(index, out)| {
             let (side, panel) = if index < panels[0] { (0, index) } else { (1, index - panels[0]) };
-            backend.run(&mut Convert {
+            Backend::current().run(&mut Convert::<K> {
                 lines: &lines[side],
-                survey: &surveys[side],
+                scaling: &scalings[side],
                 side,
                 panel,
                 basis,
@@ -60,8 +58,8 @@ fn stride(pairs: usize) -> usize {
 }
 
 struct Convert<'a, 'l, const K: usize> {
-    lines: &'a Lines<'l, Wide<K>>,
-    survey: &'a Survey<'a>,
+    lines: &'a Lines<'l>,
+    scaling: &'a BlockScaling<'a>,
     side: usize,
     panel: usize,
     basis: Basis,
@@ -72,31 +70,33 @@ impl<const K: usize> Task<f64> for &mut Convert<'_, '_, K> {
     type Output = ();
 
     #[inline(always)]
-    fn run<A: Vector<Word = f64>>(self, a: A) {
+    fn run<A: Simd<Word = f64>>(self, a: A) {
         const CHUNK: usize = 32;
-        let survey = self.survey;
-        let leading = &survey.leading[self.panel * survey.steps..][..survey.steps];
+        let scaling = self.scaling;
+        let leading = &scaling.leading[self.panel * scaling.steps..][..scaling.steps];
         let mut scratch = Scratch::take(Slot::Panel);
         let (packed, limbs) =
             scratch.slice::<A::V>(CHUNK * (K + ENTRY_LIMBS)).split_at_mut(CHUNK * K);
         let (packed, limbs) =
             (packed.as_chunks_mut::<K>().0, limbs.as_chunks_mut::<ENTRY_LIMBS>().0);
-        let span = survey.joint_span(self.panel);
+        let span = scaling.joint_span(self.panel);
         for start in (2 * span.start..2 * span.end).step_by(CHUNK) {
             let len = CHUNK.min(2 * span.end - start);
             for lane in (0..PANEL).step_by(A::WIDTH) {
                 let first = self.panel * PANEL + lane;
                 self.lines.pack(a, first, start..self.lines.steps().min(start + len), packed);
-                let up = a
-                    .sub(a.number(self.basis.precision.into()), a.load(&survey.exponents[first..]));
+                let up = a.sub(
+                    a.number(self.basis.precision.into()),
+                    a.load(&scaling.exponents[first..]),
+                );
                 for step in 0..len {
                     let left_out = a.is_zero(a.load(&leading[start + step][lane..]));
                     let entry = choose(a, left_out, [a.number(0.0); K], packed[step]);
                     limbs[step] =
-                        cut(a, shift(a, entry, a.add(up, a.number(survey.shifts[start + step]))));
+                        cut(a, shift(a, entry, a.add(up, a.number(scaling.shifts[start + step]))));
                 }
                 for (modulus, out) in
-                    self.basis.moduli.iter().zip(self.out.chunks_mut(stride(survey.steps / 2)))
+                    self.basis.moduli.iter().zip(self.out.chunks_mut(stride(scaling.steps / 2)))
                 {
                     let (weights, divisor) =
                         (modulus.weights[self.side], [modulus.value, modulus.reciprocal]);
@@ -118,7 +118,7 @@ impl<const K: usize> Task<f64> for &mut Convert<'_, '_, K> {
 
 /// Rounds a number to an integer, within 1, as `K + 2` signed limbs times their weights, smallest first.
 #[inline(always)]
-fn cut<A: Vector, const K: usize>(a: A, mut x: [A::V; K]) -> [A::V; ENTRY_LIMBS] {
+fn cut<A: Simd, const K: usize>(a: A, mut x: [A::V; K]) -> [A::V; ENTRY_LIMBS] {
     let mut limbs = [a.number(-0.0); ENTRY_LIMBS];
     unrolled!(LIMB in [5, 4, 3, 2, 1, 0] {
         let shifter = a.number(f64::SHIFTER * exp2i(ENTRY_LIMB_BITS * LIMB as i32));
@@ -134,14 +134,14 @@ fn cut<A: Vector, const K: usize>(a: A, mut x: [A::V; K]) -> [A::V; ENTRY_LIMBS]
 
 /// Moves the part of `word` that `shifter` rounds it to into `limb`.
 #[inline(always)]
-fn move_part<A: Vector>(a: A, word: &mut A::V, limb: &mut A::V, shifter: A::V) {
+fn move_part<A: Simd>(a: A, word: &mut A::V, limb: &mut A::V, shifter: A::V) {
     let part = a.sub(a.add(*word, shifter), shifter);
     (*word, *limb) = (a.sub(*word, part), a.add(*limb, part));
 }
 
 /// An integer under `2^52` with the entry's residue.
 #[inline(always)]
-fn weigh<A: Vector<Word = f64>, const K: usize>(
+fn weigh<A: Simd<Word = f64>, const K: usize>(
     a: A,
     limbs: &[A::V; ENTRY_LIMBS],
     weights: [f64; ENTRY_LIMBS],
@@ -155,7 +155,7 @@ fn weigh<A: Vector<Word = f64>, const K: usize>(
 
 /// The residue nearest zero of an integer under `2^52`, given an odd modulus and its reciprocal.
 #[inline(always)]
-pub fn reduce<A: Vector<Word = f64>>(a: A, x: A::V, [modulus, reciprocal]: [f64; 2]) -> A::V {
+pub fn reduce<A: Simd<Word = f64>>(a: A, x: A::V, [modulus, reciprocal]: [f64; 2]) -> A::V {
     let shifter = a.number(f64::SHIFTER);
     let quotient = a.sub(a.mul_add(x, a.constant(reciprocal), shifter), shifter);
     a.mul_add(quotient, a.constant(-modulus), x)

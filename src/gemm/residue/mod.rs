@@ -7,130 +7,124 @@
 //! `docs/gemm.md` derives the bound.
 
 mod convert;
+mod fix_up;
 mod guard;
-mod mend;
 mod moduli;
 mod rebuild;
-mod survey;
+mod scaling;
 
-pub use guard::Guard;
-
-use super::blocks::Tiling;
-use super::{Product, direct};
-use crate::kernel::Number;
-use crate::kernel::integer::{self, PANEL, Row};
+use super::{Route, direct};
+use crate::arith::Backend;
+use crate::driver::{Gemm, TileSize};
+use crate::kernel::integer::{IntGemm, PANEL, Row};
 use crate::kernel::pack::Lines;
 use crate::kernel::scratch::{Scratch, Slot};
-use crate::scalar::MultiWord;
 use convert::Residues;
-use guard::Verdict;
-use survey::Survey;
+use guard::{Plan, choose_moduli};
+use scaling::BlockScaling;
 
-type Wide<const K: usize> = MultiWord<f64, K>;
-
-/// Roughly the operations in a multiply-add on this route.
+/// Roughly the lane operations in a multiply-add on this route.
 const COST: usize = 16;
 
-/// Computes a product that is not empty.
-pub fn multiply<const K: usize>(product: Product<Wide<K>, Wide<K>>)
-where
-    Wide<K>: Number,
-{
-    multiply_with(Guard::On, product);
-}
-
-/// `multiply`, for tests that show what the guard prevents.
-pub fn multiply_with<const K: usize>(guard: Guard, product: Product<Wide<K>, Wide<K>>)
-where
-    Wide<K>: Number,
-{
+/// Computes a real product that is not empty.
+pub fn multiply(product: Gemm) {
     // Blocks take turns, and all threads share each one: that bounds the memory for residues.
-    let lines = if product.a.ncols() <= 256 { 1024 } else { 512 };
-    let (m, n) = product.c.dim();
+    let (m, k, n) = product.shape();
+    let lines = if k <= 256 { 1024 } else { 512 };
     let side = |len: usize| if len <= lines + lines / 8 { len } else { lines };
-    product.in_tiles_on(1, Tiling(side(m), side(n)), &|_, _, tile| {
-        tile.in_blocks(&|block| multiply_block(guard, block))
+    let multiply_block = if product.table.format.words == 3 { guarded::<3> } else { guarded::<4> };
+    product.in_tiles(1, TileSize { mc: side(m), nc: side(n) }, &|_, _, tile| {
+        tile.in_blocks(&multiply_block);
     });
 }
 
-fn multiply_block<const K: usize>(guard: Guard, block: Product<Wide<K>, Wide<K>>)
-where
-    Wide<K>: Number,
-{
-    let (backend, threads) = (block.backend, block.threads(COST));
-    let lines = [Lines(block.a), Lines(block.b.reversed_axes())];
-    let mut survey_memory = Scratch::take(Slot::Survey);
-    let surveys = Survey::take(backend, threads, lines, &mut survey_memory);
-    let Some(verdict) = Verdict::reach::<K>(backend, threads, &surveys, guard) else {
-        return direct::multiply(Number::kernels().fused, Tiling::DIRECT, block);
-    };
-    let mut residue_memory = Scratch::take(Slot::Residues);
-    let all_zero = surveys.iter().any(Survey::is_zero);
-    let residues = (!all_zero).then(|| {
-        Residues::convert(backend, threads, lines, &surveys, verdict.basis, &mut residue_memory)
-    });
+fn lines<'a>(block: &Gemm<'a>) -> [Lines<'a>; 2] {
+    [Lines(block.a.view), Lines(block.b.view.transposed())]
+}
 
-    // Short blocks spend their time on the integer sums, which should then stay in the cache.
-    let tiling = if block.a.ncols() <= 128 { Tiling(32, 128) } else { Tiling(128, 128) };
-    let finish = |top: usize, left: usize, tile: Product<Wide<K>, Wide<K>>| {
+fn guarded<const K: usize>(block: Gemm) {
+    let (mut memory, threads) = (Scratch::take(Slot::Magnitudes), block.threads(COST));
+    let scalings = BlockScaling::find::<K>(threads, lines(&block), &mut memory);
+    match choose_moduli::<K>(threads, &scalings) {
+        Some(plan) => multiply_scaled::<K>(block, &scalings, &plan),
+        None => direct::multiply(Route::Fused, block),
+    }
+}
+
+/// One block with every entry left on the route, for the tests that show what the guard prevents.
+#[cfg(feature = "internals")]
+pub fn unguarded<const K: usize>(block: Gemm) {
+    let mut memory = Scratch::take(Slot::Magnitudes);
+    let scalings = BlockScaling::find::<K>(1, lines(&block), &mut memory);
+    multiply_scaled::<K>(block, &scalings, &Plan::unguarded::<K>(&scalings));
+}
+
+fn multiply_scaled<const K: usize>(block: Gemm, scalings: &[BlockScaling; 2], plan: &Plan) {
+    let (mut memory, threads) = (Scratch::take(Slot::Residues), block.threads(COST));
+    let all_zero = scalings.iter().any(BlockScaling::is_zero);
+    let residues = (!all_zero)
+        .then(|| Residues::convert::<K>(threads, lines(&block), scalings, plan.basis, &mut memory));
+
+    let finish = |top: usize, left: usize, tile: Gemm| {
         let mut scratch = Scratch::take(Slot::Sums);
-        let sums = scratch.slice(tile.c.len());
+        let sums = scratch.slice::<[f64; K]>(tile.c.len());
         let mut all_finite = true;
         match &residues {
             Some(residues) => {
-                all_finite = tile_sums(&tile, (top, left), &surveys, residues, &verdict, sums)
+                all_finite = tile_sums(&tile, (top, left), scalings, residues, plan, sums)
             }
-            None => sums.fill(Wide::ZERO),
+            None => sums.fill([0.0; K]),
         }
-        mend::add_peeled(&tile, &surveys[0].peeled[top..], &surveys[1].peeled[left..], sums);
-        if !(all_finite & mend::redo_short(&tile, &verdict, (top, left), sums)) {
-            direct::repair(tile.a, tile.b, sums);
-        }
-        tile.update.apply_rows(backend, sums, tile.c);
+        let [rows, columns] = scalings;
+        all_finite &= fix_up::add_peeled(&tile, &rows.peeled[top..], &columns.peeled[left..], sums);
+        let sums = bytemuck::cast_slice_mut(sums);
+        all_finite &= fix_up::redo_refused(&tile, plan, (top, left), sums);
+        tile.finish(sums, all_finite);
     };
-    block.in_tiles_on(threads, tiling, &|top, left, tile| {
-        tile.in_whole_pieces(&|down, across, piece| finish(top + down, left + across, piece));
+    // Short blocks spend their time on the integer sums, which should then stay in the cache.
+    let mc = if block.a.view.columns() <= 128 { 32 } else { 128 };
+    block.in_tiles(threads, TileSize { mc, nc: 128 }, &|top, left, tile| {
+        tile.in_rectangles(&|down, across, piece| finish(top + down, left + across, piece));
     });
 }
 
 /// One integer product for each modulus, then the rebuilt sums. Returns whether all are finite.
 fn tile_sums<const K: usize>(
-    tile: &Product<Wide<K>, Wide<K>>,
+    tile: &Gemm,
     (top, left): (usize, usize),
-    surveys: &[Survey; 2],
+    scalings: &[BlockScaling; 2],
     [rows, columns]: &[Residues; 2],
-    verdict: &Verdict,
-    sums: &mut [Wide<K>],
+    plan: &Plan,
+    sums: &mut [[f64; K]],
 ) -> bool {
     let (m, n) = tile.c.dim();
     let (panels, groups, count) =
-        (m.div_ceil(PANEL), n.div_ceil(2 * PANEL), verdict.basis.moduli.len());
+        (m.div_ceil(PANEL), n.div_ceil(2 * PANEL), plan.basis.moduli.len());
     let mut scratch = Scratch::take(Slot::IntegerSums);
     let integers = scratch.slice::<Row>(groups * panels * PANEL * count);
     for modulus in 0..count {
         for (group, integers) in integers.chunks_mut(panels * PANEL * count).enumerate() {
             let first = left / PANEL + 2 * group;
-            let joint = surveys[1].joint_span(first);
+            let joint = scalings[1].joint_span(first);
             for (panel, out) in (top / PANEL..).zip(integers.chunks_mut(PANEL * count)) {
-                let own = &surveys[0].spans[panel];
+                let own = &scalings[0].spans[panel];
                 let end = own.end.min(joint.end);
                 let span = own.start.max(joint.start).min(end)..end;
                 let rows = &rows.panel(panel, modulus)[span.clone()];
                 let columns =
                     [first, first + 1].map(|panel| &columns.panel(panel, modulus)[span.clone()]);
-                integer::Product { rows, columns, out: &mut out[modulus..], stride: count }
-                    .run(tile.backend);
+                IntGemm { rows, columns, out: &mut out[modulus..], stride: count }.run();
             }
         }
     }
     let mut all_finite = true;
     for (group, integers) in integers.chunks(panels * PANEL * count).enumerate() {
         let column = group * 2 * PANEL;
-        all_finite &= tile.backend.run(&mut rebuild::Rebuild {
-            basis: verdict.basis,
+        all_finite &= Backend::current().run(&mut rebuild::Rebuild {
+            basis: plan.basis,
             integers,
-            row_exponents: &surveys[0].exponents[top..top + m],
-            column_exponents: &surveys[1].exponents[left + column..],
+            row_exponents: &scalings[0].exponents[top..top + m],
+            column_exponents: &scalings[1].exponents[left + column..],
             out: &mut sums[column..],
             stride: n,
             width: n - column,

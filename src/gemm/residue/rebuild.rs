@@ -1,12 +1,11 @@
 //! From residues back to numbers, by the Chinese remainder theorem.
 
-use super::Wide;
 use super::convert::reduce;
 use super::moduli::{Basis, SPOILED_BITS, SUM_LIMBS};
-use crate::arith::{Ieee, Task, Vector, exp2i, unrolled};
+use crate::arith::{Ieee, Simd, Task, exp2i, unrolled};
+use crate::kernel::gemm::store;
 use crate::kernel::integer::{PANEL, Row};
 use crate::kernel::scratch::{Scratch, Slot};
-use crate::kernel::{Stored, tile};
 use crate::math::words::shift;
 use crate::network::gates::fast_two_sum;
 
@@ -17,7 +16,7 @@ pub struct Rebuild<'a, const K: usize> {
     pub integers: &'a [Row],
     pub row_exponents: &'a [f64],
     pub column_exponents: &'a [f64],
-    pub out: &'a mut [Wide<K>],
+    pub out: &'a mut [[f64; K]],
     pub stride: usize,
     /// The columns that are left in a row of `out`.
     pub width: usize,
@@ -27,7 +26,7 @@ impl<const K: usize> Task<f64> for &mut Rebuild<'_, K> {
     type Output = bool;
 
     #[inline(always)]
-    fn run<A: Vector<Word = f64>>(self, a: A) -> bool {
+    fn run<A: Simd<Word = f64>>(self, a: A) -> bool {
         let basis = self.basis;
         let mut scratch = Scratch::take(Slot::Panel);
         let sums = scratch.slice::<[A::V; K]>(PANEL);
@@ -59,9 +58,9 @@ impl<const K: usize> Task<f64> for &mut Rebuild<'_, K> {
                         a.add(down, a.constant(exponent)),
                     );
                 }
-                let out = &mut Wide::words_mut(self.out)[panel * PANEL * self.stride + lane..];
+                let out = &mut self.out[panel * PANEL * self.stride + lane..];
                 all_finite &=
-                    tile::store(a, &sums[..exponents.len()], out, self.stride, self.width - lane);
+                    store(a, &sums[..exponents.len()], out, self.stride, self.width - lane);
             }
         }
         all_finite
@@ -70,7 +69,7 @@ impl<const K: usize> Task<f64> for &mut Rebuild<'_, K> {
 
 /// Subtracts the nearest multiple of `M`, and carries until no limb reaches the one above.
 #[inline(always)]
-fn carry<A: Vector<Word = f64>, const K: usize>(
+fn carry<A: Simd<Word = f64>, const K: usize>(
     a: A,
     basis: Basis,
     mut limbs: [A::V; SUM_LIMBS],
@@ -79,7 +78,8 @@ fn carry<A: Vector<Word = f64>, const K: usize>(
     for limb in 0..K + 3 {
         limbs[limb] = a.mul_add(multiple, a.constant(basis.product[limb]), limbs[limb]);
     }
-    // The tables stop short. Rounding off what that spoils makes a sum that fits exact again.
+    // The tables are truncated, which spoils the lowest bits. Rounding those off keeps a sum exact
+    // if it fits.
     limbs[K + 2] = round_to(a, limbs[K + 2], basis.place(K + 2) + SPOILED_BITS);
     for limb in (1..K + 3).rev() {
         let high = round_to(a, limbs[limb], basis.place(limb - 1));
@@ -89,7 +89,7 @@ fn carry<A: Vector<Word = f64>, const K: usize>(
 }
 
 #[inline(always)]
-fn round_to<A: Vector<Word = f64>>(a: A, x: A::V, place: i32) -> A::V {
+fn round_to<A: Simd<Word = f64>>(a: A, x: A::V, place: i32) -> A::V {
     let shifter = a.constant(f64::SHIFTER * exp2i(place));
     a.sub(a.add(x, shifter), shifter)
 }
@@ -97,7 +97,7 @@ fn round_to<A: Vector<Word = f64>>(a: A, x: A::V, place: i32) -> A::V {
 /// Adds the limbs, largest first. Every word so far is a multiple of the last limb's unit, which
 /// the next limb does not reach, so FastTwoSum is exact.
 #[inline(always)]
-fn to_words<A: Vector, const K: usize>(a: A, limbs: [A::V; SUM_LIMBS]) -> [A::V; K] {
+fn to_words<A: Simd, const K: usize>(a: A, limbs: [A::V; SUM_LIMBS]) -> [A::V; K] {
     let mut words = [a.number(-0.0); K];
     unrolled!(LIMB in [0, 1, 2, 3, 4, 5, 6] {
         if const { LIMB < K + 3 } {

@@ -1,7 +1,7 @@
 //! The exponential and the hyperbolic functions.
 
 use super::series::add_product;
-use super::steps::{add, add_number, apart, constant, div, drop_guard, look_up, wide_mul};
+use super::steps::{add, add_number, constant, div, drop_guard, look_up, outlined, wide_mul};
 use super::tables::{EXP, EXP_STEPS, POWERS_LESS_ONE};
 use super::{Doubles, Formula};
 use crate::math::constants::LN_2;
@@ -30,7 +30,7 @@ pub(super) fn exponential<A: Doubles, const K: usize, const L: usize>(
     a: A,
     x: [A::V; L],
 ) -> Exponential<A::V, K> {
-    apart(
+    outlined(
         a,
         #[inline(always)]
         || {

@@ -1,6 +1,6 @@
 //! The inverse trigonometric functions, all from the angle of a point.
 
-use super::steps::{add_number, apart, constant, div, look_up, mul, only_where, sqrt, wide_mul};
+use super::steps::{add_number, constant, div, look_up, mul, only_where, outlined, sqrt, wide_mul};
 use super::tables::{ANGLE_STEPS, ARCTANGENTS, ATAN};
 use super::{Doubles, Formula};
 use crate::arith::Plain;
@@ -12,7 +12,7 @@ use crate::network::{neg, scale};
 /// The angle of a finite point other than the origin. A zero counts as positive.
 #[inline(always)]
 fn angle<A: Doubles, const K: usize>(a: A, y: [A::V; K], x: [A::V; K]) -> [A::V; K] {
-    apart(
+    outlined(
         a,
         #[inline(always)]
         || {
@@ -22,7 +22,7 @@ fn angle<A: Doubles, const K: usize>(a: A, y: [A::V; K], x: [A::V; K]) -> [A::V;
             let (long, short) =
                 (shift(a, magnitude(a, long), down), shift(a, magnitude(a, short), down));
 
-            // Turn the point back by the angle of a table step.
+            // Rotate the point by the nearest tabulated angle: atan(y / x) = atan(m) + atan((y - m x) / (x + m y)).
             let steps = a.round(a.mul(a.div(short[0], long[0]), a.number(ANGLE_STEPS)));
             let slope = a.mul(steps, a.number(1.0 / ANGLE_STEPS));
             let rise = normalise(a, accumulate(a, short, long, [a.neg(slope)]));

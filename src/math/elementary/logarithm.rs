@@ -2,8 +2,8 @@
 
 use super::series::add_product;
 use super::steps::{
-    add, add_number, apart, constant, div, drop_guard, look_up, mul, only_where, snap, sqrt, sub,
-    wide_mul,
+    add, add_number, constant, div, drop_guard, look_up, mul, only_where, outlined, snap, sqrt,
+    sub, wide_mul,
 };
 use super::tables::{EXP_STEPS, LN, POWERS_LESS_ONE};
 use super::{Doubles, Formula};
@@ -29,14 +29,14 @@ fn decompose<A: Doubles, const K: usize>(a: A, x: [A::V; K]) -> (A::V, [A::V; K]
 /// The logarithm of `2^exponent (1 + excess)`.
 #[inline(always)]
 fn logarithm<A: Doubles, const K: usize>(a: A, exponent: A::V, excess: [A::V; K]) -> [A::V; K] {
-    apart(
+    outlined(
         a,
         #[inline(always)]
         || {
-            // Two terms of 2 atanh(s) find the table step.
+            // ln(1 + e) = 2 atanh(s) with s = e / (2 + e). Two terms of that series choose the table entry.
             let s = a.div(excess[0], a.add(excess[0], a.number(2.0)));
-            let rough = a.mul_add(a.mul(s, s), a.mul(s, a.number(1.0 / 3.0)), s);
-            let steps = a.round(a.mul(rough, a.number(2.0 * EXP_STEPS / LN_2[0])));
+            let estimate = a.mul_add(a.mul(s, s), a.mul(s, a.number(1.0 / 3.0)), s);
+            let steps = a.round(a.mul(estimate, a.number(2.0 * EXP_STEPS / LN_2[0])));
             let coarse: [A::V; K] =
                 look_up(a, &POWERS_LESS_ONE, a.sub(a.number(EXP_STEPS / 2.0), steps));
             let r = sweep(a, add_product(a, sweep(a, merge(a, excess, coarse)), excess, coarse));
@@ -61,7 +61,11 @@ fn ln_1p<A: Doubles, const K: usize>(a: A, x: [A::V; K], doublings: A::V) -> [A:
 
 /// `ln(1 + t + rest)`, or `ln(2 t)` for a `t` so large that its square, inside `rest`, may overflow.
 #[inline(always)]
-fn area<A: Doubles, const K: usize>(a: A, t: [A::V; K], rest: [A::V; K]) -> [A::V; K] {
+fn inverse_hyperbolic<A: Doubles, const K: usize>(
+    a: A,
+    t: [A::V; K],
+    rest: [A::V; K],
+) -> [A::V; K] {
     let large = a.less(a.number(exp2i(250)), t[0]);
     ln_1p(a, choose(a, large, t, add(a, t, rest)), a.select(large, a.number(1.0), a.number(0.0)))
 }
@@ -115,7 +119,7 @@ impl Formula<1> for Asinh {
     fn common<A: Doubles, const K: usize, const L: usize>(a: A, [x]: [[A::V; K]; 1]) -> [A::V; K] {
         let square = mul(a, x, x);
         let rest = div(a, square, add_number(a, sqrt(a, add_number(a, square, 1.0)), 1.0));
-        scale(a, area(a, magnitude(a, x), rest), sign(a, x[0]))
+        scale(a, inverse_hyperbolic(a, magnitude(a, x), rest), sign(a, x[0]))
     }
 }
 
@@ -125,7 +129,7 @@ impl Formula<1> for Acosh {
     #[inline(always)]
     fn common<A: Doubles, const K: usize, const L: usize>(a: A, [x]: [[A::V; K]; 1]) -> [A::V; K] {
         let t = add_number(a, x, -1.0);
-        let z = area(a, t, sqrt(a, mul(a, t, add_number(a, x, 1.0))));
+        let z = inverse_hyperbolic(a, t, sqrt(a, mul(a, t, add_number(a, x, 1.0))));
         only_where(a, a.less(a.number(0.0), x[0]), z)
     }
 }

@@ -12,20 +12,20 @@ mod steps;
 pub mod tables;
 mod trigonometric;
 
+use super::Operation;
 use super::words::{choose, single};
-use super::{Operation, Visitor};
-use crate::arith::{Plain, Vector};
+use crate::arith::{Plain, Simd};
 use exponential::{Cosh, Exp, Exp2, ExpM1, Sinh, Tanh};
 use inverse_trigonometric::{Acos, Asin, Atan, Atan2};
 use logarithm::{Acosh, Asinh, Atanh, Ln, Ln1p, Log2, Log10};
 use num_traits::Float;
 use power::{Cbrt, Hypot, Powf, Powi};
-use std::marker::PhantomData;
+use steps::outlined;
 use trigonometric::{Cos, Sin, Tan};
 
 /// An interpreter on `f64` words.
-trait Doubles: Vector<Word = f64> {}
-impl<A: Vector<Word = f64>> Doubles for A {}
+trait Doubles: Simd<Word = f64> {}
+impl<A: Simd<Word = f64>> Doubles for A {}
 
 /// The definition of a function of `N` arguments.
 trait Formula<const N: usize> {
@@ -41,31 +41,45 @@ trait Formula<const N: usize> {
     }
 }
 
-/// A formula's counterpart on single floats.
-trait OnWords<const N: usize> {
-    fn on_words<F: Float>(args: [F; N]) -> F;
-}
+/// A function as an operation. One kernel serves them all: each is long enough to repay a call.
+/// Those of one argument ignore the second.
+#[derive(Clone, Copy)]
+pub struct Elementary<const L: usize>(pub Function);
 
-struct Elementary<F, const L: usize>(PhantomData<F>);
-
-impl<F: Formula<N> + OnWords<N>, const K: usize, const L: usize, const N: usize>
-    Operation<f64, K, N> for Elementary<F, L>
-{
+impl<const K: usize, const L: usize> Operation<f64, K, 2> for Elementary<L> {
     #[inline(always)]
-    fn ordinary<A: Vector<Word = f64>>(a: A, args: [[A::V; K]; N]) -> ([A::V; K], A::Mask) {
-        let mut z = F::common::<A, K, L>(a, args);
-        if F::KEEPS_ZERO {
-            z = choose(a, a.is_zero(args[0][0]), single(a, args[0][0]), z);
-        }
+    fn ordinary<A: Simd<Word = f64>>(self, a: A, args: [[A::V; K]; 2]) -> ([A::V; K], A::Mask) {
+        let z = self.0.common::<A, K, L>(a, &args);
         (z, a.equal(z[0], z[0]))
     }
 
     #[cold]
     #[inline(never)]
-    fn rare(args: [[f64; K]; N]) -> [f64; K] {
-        F::special::<K, L>(args)
-            .unwrap_or_else(|| single(Plain::default(), F::on_words(args.map(stand_in))))
+    fn rare(self, [x, y]: [[f64; K]; 2]) -> [f64; K] {
+        let on_floats = || single(Plain::default(), self.0.on_floats([stand_in(x), stand_in(y)]));
+        self.0.special::<K, L>([x, y]).unwrap_or_else(on_floats)
     }
+}
+
+/// [`Formula::common`] in a function of its own, with the sign of a zero kept.
+#[inline(always)]
+fn common<F: Formula<N>, A: Doubles, const K: usize, const L: usize, const N: usize>(
+    a: A,
+    args: &[[A::V; K]; 2],
+) -> [A::V; K] {
+    outlined(
+        a,
+        #[inline(always)]
+        || {
+            let (z, x) = (F::common::<A, K, L>(a, first(args)), args[0][0]);
+            if F::KEEPS_ZERO { choose(a, a.is_zero(x), single(a, x), z) } else { z }
+        },
+    )
+}
+
+#[inline(always)]
+fn first<T: Copy, const N: usize>(args: &[T; 2]) -> [T; N] {
+    *args.first_chunk().expect("at most two arguments")
 }
 
 /// A float on the same side of -1 and 1 as `x`, since domains end there.
@@ -86,24 +100,27 @@ macro_rules! functions {
             $($name),*
         }
 
-        $(impl OnWords<$n> for $name {
-            fn on_words<F: Float>([$($x),*]: [F; $n]) -> F {
-                $on_words
-            }
-        })*
-
         impl Function {
             #[inline(always)]
-            pub fn accept<const K: usize, const L: usize>(self, visitor: impl Visitor<f64, K>) {
+            fn common<A: Doubles, const K: usize, const L: usize>(self, a: A, args: &[[A::V; K]; 2]) -> [A::V; K] {
                 match self {
-                    $(Self::$name => visitor.visit::<Elementary<$name, L>, $n>()),*
+                    $(Self::$name => common::<$name, A, K, L, $n>(a, args)),*
                 }
             }
 
-            /// The standard library's function of the same name, on the first of `args`.
+            fn special<const K: usize, const L: usize>(self, args: [[f64; K]; 2]) -> Option<[f64; K]> {
+                match self {
+                    $(Self::$name => $name::special::<K, L>(first(&args))),*
+                }
+            }
+
+            /// The standard library's function of the same name.
             pub fn on_floats<F: Float>(self, args: [F; 2]) -> F {
                 match self {
-                    $(Self::$name => $name::on_words(std::array::from_fn(|i| args[i]))),*
+                    $(Self::$name => {
+                        let [$($x),*] = first(&args);
+                        $on_words
+                    })*
                 }
             }
         }

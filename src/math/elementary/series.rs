@@ -1,7 +1,7 @@
 //! Power series whose small terms are summed in fewer words.
 
 use super::Doubles;
-use super::steps::{apart, constant};
+use super::steps::{constant, outlined};
 use crate::arith::{exp2i, unrolled};
 use crate::math::constants::Wide;
 use crate::network::levels::{accumulate, product};
@@ -36,7 +36,7 @@ impl Series {
     /// The sum as levels, with an error well under `u^K`.
     #[inline(always)]
     pub(super) fn sum<A: Doubles, const K: usize>(&self, a: A, r: [A::V; K]) -> [A::V; K] {
-        apart(
+        outlined(
             a,
             #[inline(always)]
             || {
@@ -79,7 +79,7 @@ pub(super) fn add_product<A: Doubles, const K: usize>(
     if const { K == 2 } {
         accumulate(a, c, x, y)
     } else {
-        apart(
+        outlined(
             a,
             #[inline(always)]
             || accumulate(a, c, x, y),

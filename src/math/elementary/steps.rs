@@ -9,7 +9,7 @@ use crate::{arith::exp2i, math::constants::Wide};
 
 /// Calls `body`, which must be `#[inline(always)]`, in a function of its own.
 #[inline(never)]
-pub(super) fn apart<A: Doubles, R>(a: A, body: impl FnOnce() -> R) -> R {
+pub(super) fn outlined<A: Doubles, R>(a: A, body: impl FnOnce() -> R) -> R {
     a.enabled(body)
 }
 
@@ -18,7 +18,7 @@ fn apply<A: Doubles, O: Arithmetic<N>, const K: usize, const N: usize>(
     a: A,
     args: [[A::V; K]; N],
 ) -> [A::V; K] {
-    apart(
+    outlined(
         a,
         #[inline(always)]
         || {
@@ -61,7 +61,7 @@ pub(super) fn sqrt<A: Doubles, const K: usize>(a: A, x: [A::V; K]) -> [A::V; K] 
 /// `x * y` as swept levels, for up to five words and with no care for special values.
 #[inline(always)]
 pub(super) fn wide_mul<A: Doubles, const L: usize>(a: A, x: [A::V; L], y: [A::V; L]) -> [A::V; L] {
-    apart(
+    outlined(
         a,
         #[inline(always)]
         || sweep(a, crate::network::levels::product(a, x, y)),

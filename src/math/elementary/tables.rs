@@ -46,7 +46,7 @@ pub static HALF_PI: LazyLock<Dyadic> = LazyLock::new(|| {
     Dyadic { integer, exponent: -(PLACES as isize) }
 });
 
-/// Half a table step, and a margin for the rough guess of the index.
+/// Half a table step, and a margin for the estimate of the index.
 const EXP_RADIUS: f64 = 0.00145;
 const SQUARED_ANGLE_RADIUS: f64 = 1.0 / 65_000.0;
 

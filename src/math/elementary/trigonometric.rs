@@ -1,7 +1,7 @@
 //! The sine, cosine and tangent.
 
 use super::series::add_product;
-use super::steps::{apart, constant, div, drop_guard, look_up, only_where, wide_mul};
+use super::steps::{constant, div, drop_guard, look_up, only_where, outlined, wide_mul};
 use super::tables::{ANGLE_ORIGIN, ANGLE_STEPS, COS, COSINES, HALF_PI, SIN, SINES};
 use super::{Doubles, Formula};
 use crate::arith::{Plain, exp2i};
@@ -42,7 +42,7 @@ impl<V: Copy, const K: usize> Angle<V, K> {
     /// Holds NaN where `x` is too large, or too near a multiple of a quarter turn, for one guard word.
     #[inline(always)]
     fn reduce<A: Doubles<V = V>, const L: usize>(a: A, x: [V; K]) -> Self {
-        apart(
+        outlined(
             a,
             #[inline(always)]
             || {
@@ -60,7 +60,7 @@ impl<V: Copy, const K: usize> Angle<V, K> {
     /// The sine, `ahead` quarter turns further on.
     #[inline(always)]
     fn sin<A: Doubles<V = V>>(&self, a: A, ahead: f64) -> [V; K] {
-        apart(
+        outlined(
             a,
             #[inline(always)]
             || {

@@ -237,7 +237,7 @@ pub fn everywhere<T: Checked, D: Dimension>(
     for (backend, threads) in Backend::available().iter().zip([7, 2, 3]) {
         assert_same_bits(
             &first,
-            &backend.install(|| on_threads(threads, &compute)),
+            &on_threads(threads, || backend.install(&compute)),
             backend.name(),
         );
     }

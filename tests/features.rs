@@ -1,6 +1,11 @@
 //! The optional features that implement other crates' traits.
 
 #[cfg(feature = "serde")]
+#[allow(dead_code, unused_macros)]
+#[path = "suite/support/mod.rs"]
+mod support;
+
+#[cfg(feature = "serde")]
 mod serde {
     use crate::support::{Rng, Tested, bits};
     use multiword::{Dd, Qs, Td};
@@ -118,7 +123,7 @@ fn random_numbers_fill_every_word() {
     assert!((0..1000).all(|_| range.contains(&rng.random_range(range.clone()))));
 }
 
-#[cfg(feature = "nalgebra")]
+#[cfg(feature = "slow-dev-dependencies")]
 #[test]
 fn nalgebra_runs_its_own_lu_and_svd() {
     use multiword::Qd;

@@ -1,7 +1,6 @@
 //! What the leading words of a block say about how to scale it.
 
-use super::Wide;
-use crate::arith::{Backend, MAX_WIDTH, Task, Vector};
+use crate::arith::{Backend, MAX_WIDTH, Simd, Task};
 use crate::driver::threads;
 use crate::kernel::integer::{PANEL, Pairs};
 use crate::kernel::pack::Lines;
@@ -13,18 +12,18 @@ use std::sync::Mutex;
 /// One step of each line of a panel.
 pub type Across = [f64; PANEL];
 
-/// The steps of a line whose entries tower over the rest, and are multiplied apart from them.
+/// The steps of a line whose entries are outliers, and are multiplied separately.
 pub type Peeled = [Option<u16>; 2];
 
-/// An entry towers if it is this many times the third largest of its line.
-const TOWERING: f64 = 64.0;
+/// An entry is an outlier if it is this many times the third largest of its line.
+const OUTLIER: f64 = 64.0;
 /// The exponent given to a zero: below every other, however that is shifted.
 const NO_EXPONENT: f64 = -1e5;
 /// The magnitudes that the guard multiplies are in units of one over this.
 pub const MAGNITUDE_STEPS: f64 = 2048.0;
 
-/// One operand of a block. Its lines are padded with zeros to whole pairs of panels.
-pub struct Survey<'a> {
+/// How one factor of a block is scaled to integers. Its lines are padded with zeros to whole pairs of panels.
+pub struct BlockScaling<'a> {
     pub lines: usize,
     /// Steps, padded to an even number.
     pub steps: usize,
@@ -43,7 +42,7 @@ pub struct Survey<'a> {
     pub spans: Vec<Range<usize>>,
 }
 
-/// One panel's share of a survey.
+/// One panel's share of a scaling.
 struct Panel<'a> {
     leading: &'a mut [Across],
     magnitudes: &'a mut [Pairs],
@@ -54,18 +53,17 @@ struct Panel<'a> {
     shifts: &'a [f64],
 }
 
-impl<'a> Survey<'a> {
-    /// Surveys the rows of A and the columns of B.
-    pub fn take<const K: usize>(
-        backend: Backend,
+impl<'a> BlockScaling<'a> {
+    /// Scales the rows of A and the columns of B.
+    pub fn find<const K: usize>(
         threads: usize,
-        lines: [Lines<Wide<K>>; 2],
+        lines: [Lines; 2],
         memory: &'a mut Scratch,
     ) -> [Self; 2] {
         let steps = lines[0].steps().next_multiple_of(2);
         let padded = lines.map(|lines| lines.count().next_multiple_of(2 * PANEL));
         let mut memory = memory.slice::<Pairs>(3 * steps * (padded[0] + padded[1]) / PANEL);
-        let mut surveys = [0, 1].map(|side| {
+        let mut scalings = [0, 1].map(|side| {
             let mut next = |len| {
                 memory.split_off_mut(..len * steps * padded[side] / PANEL).expect("it was counted")
             };
@@ -83,9 +81,10 @@ impl<'a> Survey<'a> {
         });
 
         let profiles = [0, 1].map(|_| Mutex::new(vec![[NO_EXPONENT; PANEL]; steps]));
-        threads::for_each(threads, panels(&mut surveys), |(side, index, mut panel)| {
-            backend.run(ReadLeading(&lines[side], index * PANEL, &mut panel));
-            backend.run(Profile(&panel, &mut profiles[side].lock().expect("no thread panics")));
+        threads::for_each(threads, panels(&mut scalings), |(side, index, mut panel)| {
+            Backend::current().run(ReadLeading::<K>(&lines[side], index * PANEL, &mut panel));
+            Backend::current()
+                .run(Profile(&panel, &mut profiles[side].lock().expect("no thread panics")));
         });
         let [left, right] = profiles.map(|profile| profile.into_inner().expect("no thread panics"));
         for (step, (left, right)) in left.into_iter().zip(right).enumerate() {
@@ -94,13 +93,13 @@ impl<'a> Survey<'a> {
             // A step that is zero on one side has no products, and need not be held on the other.
             let is_live = left.min(right) > NO_EXPONENT / 2.0;
             let shift = f64::from((right - left) as i32 / 2);
-            [surveys[0].shifts[step], surveys[1].shifts[step]] =
+            [scalings[0].shifts[step], scalings[1].shifts[step]] =
                 if is_live { [shift, -shift] } else { [NO_EXPONENT; 2] };
         }
-        threads::for_each(threads, panels(&mut surveys), |(_, _, mut panel)| {
-            backend.run(Scale(&mut panel))
+        threads::for_each(threads, panels(&mut scalings), |(_, _, mut panel)| {
+            Backend::current().run(Scale(&mut panel))
         });
-        surveys
+        scalings
     }
 
     /// Whether nothing is left for the integer products.
@@ -128,16 +127,18 @@ impl<'a> Survey<'a> {
 }
 
 /// Every panel of both operands, with its side and index.
-fn panels<'a>(surveys: &'a mut [Survey; 2]) -> impl Iterator<Item = (usize, usize, Panel<'a>)> {
-    surveys.iter_mut().enumerate().flat_map(|(side, survey)| {
-        let (steps, shifts) = (survey.steps, &survey.shifts[..]);
-        let planes = survey.leading.chunks_mut(steps).zip(survey.magnitudes.chunks_mut(steps));
-        let lines = survey
+fn panels<'a>(
+    scalings: &'a mut [BlockScaling; 2],
+) -> impl Iterator<Item = (usize, usize, Panel<'a>)> {
+    scalings.iter_mut().enumerate().flat_map(|(side, scaling)| {
+        let (steps, shifts) = (scaling.steps, &scaling.shifts[..]);
+        let planes = scaling.leading.chunks_mut(steps).zip(scaling.magnitudes.chunks_mut(steps));
+        let lines = scaling
             .peeled
             .chunks_mut(PANEL)
-            .zip(survey.exponents.chunks_mut(PANEL))
-            .zip(survey.sums.chunks_mut(PANEL));
-        planes.zip(&mut survey.spans).zip(lines).enumerate().map(
+            .zip(scaling.exponents.chunks_mut(PANEL))
+            .zip(scaling.sums.chunks_mut(PANEL));
+        planes.zip(&mut scaling.spans).zip(lines).enumerate().map(
             move |(index, (((leading, magnitudes), span), ((peeled, exponents), sums)))| {
                 (side, index, Panel { leading, magnitudes, peeled, exponents, sums, span, shifts })
             },
@@ -146,38 +147,38 @@ fn panels<'a>(surveys: &'a mut [Survey; 2]) -> impl Iterator<Item = (usize, usiz
 }
 
 #[inline(always)]
-fn exponent_of<A: Vector>(a: A, magnitude: A::V) -> A::V {
+fn exponent_of<A: Simd>(a: A, magnitude: A::V) -> A::V {
     a.select(a.is_zero(magnitude), a.number(NO_EXPONENT), a.exponent(magnitude))
 }
 
-/// Reads the leading words, and leaves out towering entries and lines that are not finite.
-struct ReadLeading<'a, 'l, 'p, const K: usize>(&'a Lines<'l, Wide<K>>, usize, &'a mut Panel<'p>);
+/// Reads the leading words, and leaves out outliers and lines that are not finite.
+struct ReadLeading<'a, 'l, 'p, const K: usize>(&'a Lines<'l>, usize, &'a mut Panel<'p>);
 
 impl<const K: usize> Task<f64> for ReadLeading<'_, '_, '_, K> {
     type Output = ();
 
     #[inline(always)]
-    fn run<A: Vector<Word = f64>>(self, a: A) {
+    fn run<A: Simd<Word = f64>>(self, a: A) {
         const CHUNK: usize = 32;
         let Self(lines, first, panel) = self;
         let mut scratch = Scratch::take(Slot::Panel);
         let packed = scratch.slice::<[A::V; K]>(CHUNK);
         panel.leading[lines.steps()..].fill([0.0; PANEL]);
         for lane in (0..PANEL).step_by(A::WIDTH) {
-            let [mut largest, mut second, mut third, mut poison] = [a.number(0.0); 4];
+            let [mut largest, mut second, mut third, mut zero_or_nan] = [a.number(0.0); 4];
             for (index, leading) in panel.leading[..lines.steps()].chunks_mut(CHUNK).enumerate() {
                 lines.pack(a, first + lane, index * CHUNK..index * CHUNK + leading.len(), packed);
                 for (leading, words) in leading.iter_mut().zip(&*packed) {
                     let magnitude = a.abs(words[0]);
                     a.store(magnitude, &mut leading[lane..]);
-                    poison = a.mul_add(magnitude, a.number(0.0), poison);
+                    zero_or_nan = a.mul_add(magnitude, a.number(0.0), zero_or_nan);
                     third = a.max(third, a.min(second, magnitude));
                     second = a.max(second, a.min(largest, magnitude));
                     largest = a.max(largest, magnitude);
                 }
             }
             let [mut limits, mut tops] = [[0.0; MAX_WIDTH]; 2];
-            a.store(a.mul_add(third, a.number(TOWERING), poison), &mut limits);
+            a.store(a.mul_add(third, a.number(OUTLIER), zero_or_nan), &mut limits);
             a.store(largest, &mut tops);
             for offset in 0..A::WIDTH {
                 if limits[offset].is_nan() || tops[offset] > limits[offset] {
@@ -217,7 +218,7 @@ impl Task<f64> for Profile<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<A: Vector<Word = f64>>(self, a: A) {
+    fn run<A: Simd<Word = f64>>(self, a: A) {
         for lane in (0..PANEL).step_by(A::WIDTH) {
             let top = a.load(&self.0.exponents[lane..]);
             for (leading, profile) in self.0.leading.iter().zip(&mut *self.1) {
@@ -235,7 +236,7 @@ impl Task<f64> for Scale<'_, '_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<A: Vector<Word = f64>>(self, a: A) {
+    fn run<A: Simd<Word = f64>>(self, a: A) {
         let (panel, zero, one) = (self.0, a.number(0.0), a.number(1.0));
         let (magnitudes, presence) = panel.magnitudes.split_at_mut(panel.leading.len() / 2);
         for lane in (0..PANEL).step_by(A::WIDTH) {
