@@ -19,6 +19,9 @@ pub(super) fn make_diagonal_real(table: &Table, mut matrix: ViewMut) {
 /// The arguments that say which update is meant: its name in errors, its triangle, and whether it is Hermitian.
 type Kind = (&'static str, Triangle, Conjugate);
 
+/// Adds a scalar times the product of one factor and the mirror image of another.
+type AddTerm<'a> = dyn FnMut(&[u8], [View; 2], ViewMut) + 'a;
+
 /// Calls `add` for the term `alpha X Y'`, and for `alpha' Y X'` if there is a Y. Without one, Y is
 /// X. The prime is the mirror image, and a Hermitian matrix has a real diagonal before and after.
 fn add_terms(
@@ -27,7 +30,7 @@ fn add_terms(
     alpha: &[u8],
     (x, y): (View, Option<View>),
     mut c: ViewMut,
-    add: &mut dyn FnMut(&[u8], [View; 2], ViewMut),
+    add: &mut AddTerm,
 ) {
     let clear = |c: ViewMut| {
         if mirror == Conjugate::Yes {

@@ -339,10 +339,12 @@ impl<'a> View<'a> {
     /// All the entries, if they lie row by row in one slice.
     #[inline]
     pub fn as_bytes(self) -> Option<&'a [u8]> {
-        // SAFETY: the slice is the entries, with no gap. Not even an empty one may be null.
-        self.contiguous_len().map(|len| {
-            if len == 0 { empty() } else { unsafe { slice::from_raw_parts(self.start, len) } }
-        })
+        match self.contiguous_len()? {
+            // An empty view's pointer may be null or misaligned, which a slice's may not.
+            0 => Some(empty()),
+            // SAFETY: the slice is the entries, with no gap.
+            len => Some(unsafe { slice::from_raw_parts(self.start, len) }),
+        }
     }
 
     #[inline(always)]
@@ -425,10 +427,12 @@ impl<'a> ViewMut<'a> {
     /// All the entries, if they lie row by row in one slice.
     #[inline]
     pub fn into_bytes(self) -> Option<&'a mut [u8]> {
-        // SAFETY: the slice is the entries, with no gap. Not even an empty one may be null.
-        self.contiguous_len().map(|len| {
-            if len == 0 { empty() } else { unsafe { slice::from_raw_parts_mut(self.start, len) } }
-        })
+        match self.contiguous_len()? {
+            // An empty view's pointer may be null or misaligned, which a slice's may not.
+            0 => Some(empty()),
+            // SAFETY: the slice is the entries, with no gap.
+            len => Some(unsafe { slice::from_raw_parts_mut(self.start, len) }),
+        }
     }
 
     #[inline(always)]
