@@ -6,8 +6,9 @@ use crate::scalar::{SPECIALS, assert_like_f64};
 use crate::support::functions::{self as exact, PI, int};
 use crate::support::{Exact, Rng, Tested, assert_same_bits, everywhere, number};
 use multiword::internals::tables;
-use multiword::{Dd, Qd, vector};
+use multiword::{Dd, Element, Qd, vector};
 use ndarray::{Array1, ArrayRef1};
+use num_complex::Complex;
 
 /// The interesting arguments of a function.
 #[derive(Clone, Copy)]
@@ -235,6 +236,37 @@ fn results_that_fit_are_exact<T: Tested>() {
     assert_eq!((n(3) * far).hypot(n(4) * far), n(5) * far);
 }
 for_six!(results_that_fit_are_exact);
+
+fn the_largest_number_does_not_overflow_on_the_way<T: Tested>() {
+    let (one, rng) = (T::one(), &mut Rng::with_seed(3));
+    for max in [T::max_value(), T::min_value()] {
+        assert!(max.hypot(one) == max.abs() && one.hypot(max) == max.abs());
+        assert!(max.powf(one) == max && max.powi(1) == max && max / one == max && max * one == max);
+        assert!(Complex::new(max, one).divide(one.into()).re == max);
+        assert!(
+            max.hypot(max * T::two_to(-10)).is_infinite()
+                && max.powf(number(1.001)).is_infinite() == (max > one)
+        );
+    }
+    for _ in 0..300 {
+        let x = T::max_value()
+            - T::uniform(rng).abs() * T::two_to(T::TOP - rng.i32(T::WORD_BITS..T::BITS));
+        assert!(
+            [x.hypot(one), x.powf(one), x.powi(1)]
+                .iter()
+                .all(|z| z.relative_error(&x.exact()) <= 32.0),
+            "{x}"
+        );
+    }
+}
+for_six!(the_largest_number_does_not_overflow_on_the_way);
+
+#[test]
+fn an_odd_exponent_stays_odd_in_single_words() {
+    let mut power = Array1::zeros(1);
+    vector::powi(&Array1::from_elem(1, -1f32), (1 << 24) + 1, &mut power);
+    assert_eq!(power[0], -1.0);
+}
 
 fn integer_powers<T: Tested>() {
     let rng = &mut Rng::with_seed(2);
