@@ -52,6 +52,7 @@ mod shape;
 
 pub mod accurate;
 pub mod blas;
+pub mod complex;
 pub mod vector;
 
 pub mod lapack;

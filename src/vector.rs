@@ -1,7 +1,7 @@
 //! Entry-by-entry operations on arrays of any dimension, in SIMD and over threads.
 //!
-//! The result comes last. Real entries get the same bits as from the scalar operation.
-//! Every function panics if the shapes differ.
+//! The result comes last. Real entries get the bits of the scalar operation, and complex entries
+//! those of the function in [`complex`](crate::complex). Every function panics if the shapes differ.
 //!
 //! ```
 //! use multiword::{Dd, vector};
@@ -16,12 +16,13 @@
 use crate::driver::map::{Map, Operand};
 use crate::driver::threads;
 use crate::element::{Element, Real};
-use crate::math::Op;
 use crate::math::elementary::Function;
+use crate::math::{Op, SpecialFunction};
 use crate::shape::require_same;
 use crate::view::{View, ViewMut};
 use bytemuck::{bytes_of, cast_slice, cast_slice_mut};
 use ndarray::{ArrayRef, Axis, Dimension};
+use num_complex::Complex;
 
 /// An argument of an operation on arrays.
 pub(crate) enum Argument<'a, T, D> {
@@ -113,7 +114,7 @@ functions! {
     Element add(x, y) = Op::Add => "`z = x + y`.";
     Element sub(x, y) = Op::Sub => "`z = x - y`.";
     Element mul(x, y) = Op::Mul => "`z = x * y`.";
-    Element div(x, y) = Op::Div => "`z = x / y`. Complex division neither overflows nor underflows on the way.";
+    Element div(x, y) = Op::Div => "`z = x / y`.";
     Element mul_add(x, y, c) = Op::MulAdd => "`z = x * y + c`, fused.";
     Element sqrt(x) = Op::Sqrt => "The square root.";
     Element exp(x) = Function::Exp => "`z = e^x`.";
@@ -123,35 +124,53 @@ functions! {
     Real log2(x) = Function::Log2 => "The logarithm to base 2.";
     Real log10(x) = Function::Log10 => "The logarithm to base 10.";
     Real ln_1p(x) = Function::Ln1p => "`z = ln(1 + x)`, accurate near zero.";
-    Real powf(x, y) = Function::Powf => "`z = x^y`.";
+    Element powf(x, y) = Function::Powf => "`z = x^y`.";
     Real cbrt(x) = Function::Cbrt => "The cube root.";
     Real hypot(x, y) = Function::Hypot => "`z = sqrt(x^2 + y^2)`, without overflow or underflow on the way.";
     Element sin(x) = Function::Sin => "The sine.";
     Element cos(x) = Function::Cos => "The cosine.";
     Element tan(x) = Function::Tan => "The tangent.";
-    Real asin(x) = Function::Asin => "The arcsine.";
-    Real acos(x) = Function::Acos => "The arccosine.";
-    Real atan(x) = Function::Atan => "The arctangent.";
+    Element asin(x) = Function::Asin => "The arcsine.";
+    Element acos(x) = Function::Acos => "The arccosine.";
+    Element atan(x) = Function::Atan => "The arctangent.";
     Real atan2(y, x) = Function::Atan2 => "The angle of the point `(x, y)`.";
     Element sinh(x) = Function::Sinh => "The hyperbolic sine.";
     Element cosh(x) = Function::Cosh => "The hyperbolic cosine.";
     Element tanh(x) = Function::Tanh => "The hyperbolic tangent.";
-    Real asinh(x) = Function::Asinh => "The inverse hyperbolic sine.";
-    Real acosh(x) = Function::Acosh => "The inverse hyperbolic cosine.";
-    Real atanh(x) = Function::Atanh => "The inverse hyperbolic tangent.";
+    Element asinh(x) = Function::Asinh => "The inverse hyperbolic sine.";
+    Element acosh(x) = Function::Acosh => "The inverse hyperbolic cosine.";
+    Element atanh(x) = Function::Atanh => "The inverse hyperbolic tangent.";
+    Real gamma(x) = Op::Special(SpecialFunction::Gamma) => "The gamma function.";
+    Real ln_gamma(x) = Op::Special(SpecialFunction::LnGamma) => "`z = ln |Γ(x)|`.";
+    Real erf(x) = Op::Special(SpecialFunction::Erf) => "The error function.";
+    Real erfc(x) = Op::Special(SpecialFunction::Erfc) => "`z = 1 - erf(x)`, accurate where that is tiny.";
 }
 
 /// `z = x^n`.
 #[track_caller]
-pub fn powi<T: Real, D: Dimension>(x: &ArrayRef<T, D>, n: i32, z: &mut ArrayRef<T, D>) {
+pub fn powi<T: Element, D: Dimension>(x: &ArrayRef<T, D>, n: i32, z: &mut ArrayRef<T, D>) {
     require_same("powi", &[x.shape(), z.shape()]);
-    match n {
-        2 => mul(x, x, z),
-        _ => {
-            let n = T::from_double(n.into());
-            apply(Function::Powi.into(), [Argument::Array(x), Argument::Value(&n)], z);
-        }
+    if n == 2 && !T::IS_COMPLEX {
+        mul(x, x, z)
+    } else {
+        apply(Op::IntegerPower(n), [Argument::Array(x)], z)
     }
+}
+
+/// The absolute value of complex entries, without overflow or underflow on the way.
+#[track_caller]
+pub fn modulus<T: Real, D: Dimension>(x: &ArrayRef<Complex<T>, D>, z: &mut ArrayRef<T, D>) {
+    require_same("modulus", &[x.shape(), z.shape()]);
+    let parts = x.view().split_complex();
+    hypot(&parts.re, &parts.im, z);
+}
+
+/// The angle of complex entries, from -π to π.
+#[track_caller]
+pub fn argument<T: Real, D: Dimension>(x: &ArrayRef<Complex<T>, D>, z: &mut ArrayRef<T, D>) {
+    require_same("argument", &[x.shape(), z.shape()]);
+    let parts = x.view().split_complex();
+    atan2(&parts.im, &parts.re, z);
 }
 
 /// The sine and the cosine.

@@ -5,6 +5,7 @@ use multiword::blas::{self, Conjugate, Diagonal, Side, Triangle};
 use multiword::prelude::*;
 use multiword::{Dd, Element, Real, accurate, vector};
 use ndarray::{Array1, Array2, ArrayRef1, ArrayRef2, Axis, Ix2, Shape, ShapeBuilder, s};
+use num_complex::Complex;
 
 /// How matrices and vectors lie in memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -212,6 +213,42 @@ pub fn function_routines<T: Real>() -> Vec<Routine> {
         ("powi", |n, l| vectors::<T, _>(n, l, |x, _, z| vector::powi(x, 7, z))),
     ]);
     all
+}
+
+/// The special functions, on both sides of zero, and the complex ones.
+pub fn composite_routines<T: Real>() -> Vec<Routine> {
+    macro_rules! special {
+        ($($label:literal: $name:ident times $scale:literal),*) => {
+            [$(($label, |n, l| {
+                let (x, mut z) = (l.vector::<T>(n).mapv_into(|x| x.abs() * T::from_double($scale)), l.vector(n));
+                Job::new(n, move || vector::$name(&x, &mut z))
+            })),*]
+        };
+    }
+    macro_rules! complex {
+        ($($name:ident)*) => {
+            [$((concat!("complex ", stringify!($name)), |n, l| vectors::<Complex<T>, _>(n, l, |_, y, z| vector::$name(y, z)))),*]
+        };
+    }
+    let special: [Routine; 6] = special!(
+        "gamma": gamma times 100.0, "gamma below zero": gamma times -100.0,
+        "ln_gamma": ln_gamma times 100.0, "ln_gamma below zero": ln_gamma times -100.0,
+        "erf": erf times 5.0, "erfc": erfc times 25.0
+    );
+    let unary: [Routine; 9] = complex!(sqrt exp ln sin cos tan asin acos atan);
+    let others: [Routine; 4] = [
+        ("complex div", |n, l| vectors::<Complex<T>, _>(n, l, vector::div)),
+        ("complex powf", |n, l| vectors::<Complex<T>, _>(n, l, |_, y, z| vector::powf(y, y, z))),
+        ("complex powi", |n, l| vectors::<Complex<T>, _>(n, l, |_, y, z| vector::powi(y, 7, z))),
+        ("complex scalar div", |n, l| {
+            vectors::<Complex<T>, _>(
+                n,
+                l,
+                |x, y, z| ndarray::azip!((&x in x, &y in y, z in z) *z = x.divide(y)),
+            )
+        }),
+    ];
+    [&special[..], &unary, &others].concat()
 }
 
 /// Operators and methods in a user's plain loop.

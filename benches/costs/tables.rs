@@ -118,6 +118,7 @@ pub fn blas(filter: &Filter) {
 pub fn functions(filter: &Filter) {
     header(&["cost of an entry", "Dd", "Td", "Qd"]);
     routines(filter, each!(jobs::function_routines::<T>()), 1024, Layout::Plain);
+    routines(filter, each!(jobs::composite_routines::<T>()), 1024, Layout::Plain);
 }
 
 pub fn accurate(filter: &Filter) {

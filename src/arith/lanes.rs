@@ -242,10 +242,10 @@ fn join<A: Simd, const K: usize>(
         }
         return;
     }
-    unrolled!(TARGET in [0, 1, 2, 3] {
+    unrolled!(TARGET in [0, 1, 2, 3, 4] {
         if const { TARGET < K } {
             let mut target = words[0];
-            unrolled!(WORD in [1, 2, 3] {
+            unrolled!(WORD in [1, 2, 3, 4] {
                 if const { WORD < K } {
                     let picks = const { Pattern::Join { k: K, word: WORD, target: TARGET }.picks::<A>() };
                     target = isa.shuffle(target, words[WORD], picks);

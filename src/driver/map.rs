@@ -64,7 +64,8 @@ impl<'a> Map<'a> {
     pub fn work(table: &Table, op: Op, entries: usize) -> usize {
         let multiply_adds = match op {
             Op::Div | Op::Sqrt => 3,
-            Op::Function(_) => 20,
+            Op::Function(_) | Op::IntegerPower(_) => 20,
+            Op::Special(_) => 100,
             _ => 2,
         };
         table.work([entries, multiply_adds])

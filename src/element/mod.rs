@@ -8,7 +8,7 @@ pub use crate::kernel::table::BlockSizes;
 
 use crate::kernel::Table;
 use crate::kernel::map::Source;
-use crate::math::Op;
+use crate::math::{Op, SpecialFunction};
 use crate::scalar::Qd;
 use bytemuck::{Pod, bytes_of, bytes_of_mut};
 use num_complex::Complex;
@@ -49,7 +49,7 @@ pub trait Element:
     fn real_part(self) -> Self::Real;
     /// The imaginary part, which is zero for a real type.
     fn imaginary_part(self) -> Self::Real;
-    /// `self / divisor`. Unlike num-complex's `/`, it neither overflows nor underflows on the way.
+    /// `self / divisor`. For a complex type it is [`complex::div`](crate::complex::div), not num-complex's `/`.
     fn divide(self, divisor: Self) -> Self;
 
     /// A real number as this type.
@@ -120,6 +120,29 @@ pub trait Element:
 pub trait Real:
     Element<Real = Self> + SealedReal + Float + FloatConst + FromStr<Err = ParseFloatError>
 {
+    /// The gamma function: see [`MultiWord::gamma`](crate::MultiWord::gamma).
+    #[inline]
+    fn gamma(self) -> Self {
+        apply(Op::Special(SpecialFunction::Gamma), [self])
+    }
+
+    /// `ln |Γ(self)|`: see [`MultiWord::ln_gamma`](crate::MultiWord::ln_gamma).
+    #[inline]
+    fn ln_gamma(self) -> Self {
+        apply(Op::Special(SpecialFunction::LnGamma), [self])
+    }
+
+    /// The error function: see [`MultiWord::erf`](crate::MultiWord::erf).
+    #[inline]
+    fn erf(self) -> Self {
+        apply(Op::Special(SpecialFunction::Erf), [self])
+    }
+
+    /// `1 - erf(self)`: see [`MultiWord::erfc`](crate::MultiWord::erfc).
+    #[inline]
+    fn erfc(self) -> Self {
+        apply(Op::Special(SpecialFunction::Erfc), [self])
+    }
 }
 
 /// What the crate alone knows of an [`Element`].
@@ -162,11 +185,22 @@ impl<T: Real> Element for Complex<T> {
     fn imaginary_part(self) -> T {
         self.im
     }
-    fn divide(mut self, divisor: Self) -> Self {
-        let sources = [Source::Output, Source::Value(bytes_of(&divisor))];
-        (Self::table().map)(Op::Div, &sources, bytes_of_mut(&mut self));
-        self
+    #[inline]
+    fn divide(self, divisor: Self) -> Self {
+        apply(Op::Div, [self, divisor])
     }
+}
+
+/// Applies `op` to one entry, through the kernel that arrays use.
+#[inline]
+pub fn apply<T: Element, const N: usize>(op: Op, arguments: [T; N]) -> T {
+    let mut result = T::zero();
+    (T::table().map)(
+        op,
+        &arguments.each_ref().map(|x| Source::Slice(bytes_of(x))),
+        bytes_of_mut(&mut result),
+    );
+    result
 }
 
 /// The block sizes of `T`.

@@ -4,6 +4,7 @@
 //! bytes and [views](crate::view). So one [`Table`] type describes every element type.
 
 pub mod accumulator;
+pub mod composite;
 pub mod convert;
 pub mod format;
 pub mod gemm;

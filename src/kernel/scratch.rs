@@ -10,6 +10,8 @@ pub enum Slot {
     Gathered,
     /// Real and imaginary parts, separated.
     Parts,
+    /// The intermediate results of a complex or special function.
+    Formula,
     /// A kernel's packed panel and totals.
     Panel,
     /// A left factor with contiguous rows.

@@ -23,6 +23,18 @@ pub enum Op {
     MulWord,
     MulAddExact,
     Function(elementary::Function),
+    /// Its exponent is not an entry, since an `f32` could not hold it.
+    IntegerPower(i32),
+    Special(SpecialFunction),
+}
+
+/// The special functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SpecialFunction {
+    Gamma,
+    LnGamma,
+    Erf,
+    Erfc,
 }
 
 impl From<elementary::Function> for Op {

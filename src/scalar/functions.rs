@@ -2,7 +2,7 @@
 
 use super::{MultiWord, Word};
 use crate::math::elementary::Function;
-use crate::math::{Op, arithmetic};
+use crate::math::{Op, SpecialFunction, arithmetic};
 
 macro_rules! methods {
     ($($name:ident($($argument:ident),*) = $function:ident: $doc:literal;)*) => {$(
@@ -49,11 +49,7 @@ impl<T: Word, const K: usize> MultiWord<T, K> {
     /// An integer power. It is exact if the result fits.
     #[inline]
     pub fn powi(self, n: i32) -> Self {
-        if n == 2 {
-            self * self
-        } else {
-            Self::call(Op::Function(Function::Powi), [self, n.into()])
-        }
+        if n == 2 { self * self } else { Self::call(Op::IntegerPower(n), [self]) }
     }
 
     /// The logarithm to any base.
@@ -74,6 +70,47 @@ impl<T: Word, const K: usize> MultiWord<T, K> {
     /// Converts degrees to radians.
     pub fn to_radians(self) -> Self {
         self * Self::RADIANS_PER_DEGREE
+    }
+
+    /// The gamma function. It is infinite at zero, and NaN at the negative integers.
+    ///
+    /// ```
+    /// # use multiword::Qd;
+    /// assert_eq!(Qd::from(5).gamma(), 24.0);
+    /// assert!((Qd::from(0.5).gamma() - Qd::PI.sqrt()).abs() < 1e-63);
+    /// ```
+    pub fn gamma(self) -> Self {
+        Self::call(Op::Special(SpecialFunction::Gamma), [self])
+    }
+
+    /// `ln |Γ(self)|`, which stays in range where [`gamma`](Self::gamma) overflows.
+    ///
+    /// ```
+    /// # use multiword::Dd;
+    /// assert_eq!(format!("{:.20}", Dd::from(1000).ln_gamma()), "5905.22042320918121182608");
+    /// ```
+    pub fn ln_gamma(self) -> Self {
+        Self::call(Op::Special(SpecialFunction::LnGamma), [self])
+    }
+
+    /// The error function.
+    ///
+    /// ```
+    /// # use multiword::Dd;
+    /// assert_eq!(format!("{:.20}", Dd::ONE.erf()), "0.84270079294971486934");
+    /// ```
+    pub fn erf(self) -> Self {
+        Self::call(Op::Special(SpecialFunction::Erf), [self])
+    }
+
+    /// `1 - erf(self)`, accurate where that is tiny.
+    ///
+    /// ```
+    /// # use multiword::Dd;
+    /// assert_eq!(format!("{:.20e}", Dd::from(10).erfc()), "2.08848758376254475700e-45");
+    /// ```
+    pub fn erfc(self) -> Self {
+        Self::call(Op::Special(SpecialFunction::Erfc), [self])
     }
 
     methods! {

@@ -121,11 +121,21 @@ fn functions<T: Tested>(digest: &mut Digest, rng: &mut Rng) {
         ($($name:ident)*) => { written! { digest, z: $(vector::$name(&x, z);)* } };
     }
     unary!(exp exp2 exp_m1 ln log2 log10 ln_1p cbrt sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh);
+    unary!(gamma ln_gamma erf erfc);
     written! { digest, z: vector::powf(&x, &y, z); vector::powi(&x, -7, z); vector::hypot(&x, &y, z); vector::atan2(&x, &y, z); }
     digest.add(
         "scalars",
         &Vec::from_iter(x.iter().zip(y).map(|(&x, &y)| x.mul_add(y, x / y) % (x * y).abs().sqrt())),
     );
+
+    let x = Array1::from_iter(x.iter().zip(y).map(|(&x, &y)| Complex::new(x, y)));
+    let y = x.slice(s![..;-1]);
+    macro_rules! complex {
+        ($($name:ident($($argument:expr),*))*) => {$(
+            digest.add(concat!("complex ", stringify!($name)), &vector::owned::$name(&x, $($argument),*));
+        )*};
+    }
+    complex!(div(&y) sqrt() exp() ln() powf(&y) powi(-7) sin() cos() tan() asin() acos() atan());
 }
 
 fn accurate_sums<T: accurate::Input<Wide: Tested>>(

@@ -6,11 +6,11 @@ mod source;
 pub use loops::{apply, apply_to_scalars};
 pub use source::Source;
 
-use super::convert;
+use super::{Format, composite, convert};
 use crate::arith::Ieee;
 use crate::math::Op;
 use crate::math::arithmetic::{Add, AddWord, Div, Mul, MulAdd, MulAddExact, MulWord, Sqrt, Sub};
-use crate::math::elementary::Elementary;
+use crate::math::elementary::{Elementary, FiveWords, Function};
 use bytemuck::{bytes_of, cast_slice_mut};
 
 /// Fills a slice with the results of an operation, given a source for each argument.
@@ -25,17 +25,50 @@ pub const QS: MapKernel = singles::<4, 3, 4>;
 
 /// The [`MapKernel`] of `f32` and `f64`, whose functions are the standard library's.
 pub fn floats<W: Ieee>(op: Op, sources: &[Source], out: &mut [u8]) {
-    let Op::Function(function) = op else { return arithmetic::<W, 1>(op, sources, out) };
-    let (out, last) = (cast_slice_mut::<u8, W>(out), sources[sources.len() - 1]);
-    for i in 0..out.len() {
-        out[i] = function.on_floats([sources[0].get(out, i), last.get(out, i)]);
+    let each = |out: &mut [u8], function: &dyn Fn([W; 2]) -> W| {
+        let (out, last) = (cast_slice_mut::<u8, W>(out), sources[sources.len() - 1]);
+        (0..out.len()).for_each(|i| out[i] = function([sources[0].get(out, i), last.get(out, i)]));
+    };
+    match op {
+        Op::Function(function) => each(out, &|args| function.on_floats(args)),
+        Op::IntegerPower(n) => each(out, &|[x, _]| W::narrow(x.widen().powf(n.into()))),
+        _ => arithmetic::<W, 1>(op, sources, out),
     }
 }
 
 /// The [`MapKernel`] of `K` words of `f64`. `L` is `K + 1`.
 fn doubles<const K: usize, const L: usize>(op: Op, sources: &[Source], out: &mut [u8]) {
-    let Op::Function(function) = op else { return multi_word::<f64, K>(op, sources, out) };
-    apply::<_, f64, K, 2>(Elementary::<L>(function), sources, out);
+    match op {
+        Op::Function(function) => apply::<_, f64, K, 2>(Elementary::<L>(function), sources, out),
+        Op::IntegerPower(n) => {
+            let mut exponent = [0.0; K];
+            exponent[0] = n.into();
+            doubles::<K, L>(
+                Function::Powi.into(),
+                &[sources[0], Source::Value(bytes_of(&exponent))],
+                out,
+            );
+        }
+        _ => multi_word::<f64, K>(op, sources, out),
+    }
+}
+
+/// The [`MapKernel`] of five words of `f64`, for the few steps that guard those of `Qd`.
+pub fn five_words(op: Op, sources: &[Source], out: &mut [u8]) {
+    let word = |value: &'static [f64; 5]| Source::Value(bytes_of(value));
+    let (x, y) = (sources[0], sources[sources.len().min(2) - 1]);
+    let (operation, sources) = match op {
+        Op::Add => (FiveWords::MulAdd, [x, word(&[1.0, 0.0, 0.0, 0.0, 0.0]), y]),
+        Op::Sub => (FiveWords::MulAdd, [y, word(&[-1.0, 0.0, 0.0, 0.0, 0.0]), x]),
+        Op::Mul => (FiveWords::MulAdd, [x, y, word(&[-0.0; 5])]),
+        Op::MulAdd => (FiveWords::MulAdd, [x, y, sources[2]]),
+        Op::Div => (FiveWords::Div, [x, y, y]),
+        Op::Function(Function::Ln) => (FiveWords::Ln, [x; 3]),
+        Op::Function(Function::Ln1p) => (FiveWords::Ln1p, [x; 3]),
+        Op::Function(Function::Atan2) => (FiveWords::Atan2, [x, y, y]),
+        _ => unreachable!("five words have no {op:?}"),
+    };
+    apply::<_, f64, 5, 3>(operation, &sources, out);
 }
 
 /// The [`MapKernel`] of `K` words of `f32`, whose functions run in `WIDE` words of `f64`. Two of
@@ -45,7 +78,9 @@ fn singles<const K: usize, const WIDE: usize, const L: usize>(
     sources: &[Source],
     out: &mut [u8],
 ) {
-    let Op::Function(_) = op else { return multi_word::<f32, K>(op, sources, out) };
+    let (Op::Function(_) | Op::IntegerPower(_)) = op else {
+        return multi_word::<f32, K>(op, sources, out);
+    };
     let (narrow, wide) = (size_of::<[f32; K]>(), size_of::<[f64; WIDE]>());
     let (mut one, mut many);
     let memory: &mut [u8] = if out.len() == narrow {
@@ -95,6 +130,9 @@ fn arithmetic<W: Ieee, const K: usize>(op: Op, sources: &[Source], out: &mut [u8
         Op::Div => apply::<_, W, K, 2>(Div, sources, out),
         Op::Sqrt => apply::<_, W, K, 1>(Sqrt, sources, out),
         Op::MulAdd => apply::<_, W, K, 3>(MulAdd, sources, out),
+        Op::Special(function) => {
+            composite::special(Format::real::<W, K>(), function, sources[0], out)
+        }
         _ => unreachable!("single words have no {op:?}"),
     }
 }

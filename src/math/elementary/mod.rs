@@ -4,6 +4,8 @@
 //! width of the steps that need a guard word.
 
 mod exponential;
+mod five_words;
+pub mod fused;
 mod inverse_trigonometric;
 mod logarithm;
 mod power;
@@ -11,6 +13,8 @@ mod series;
 mod steps;
 pub mod tables;
 mod trigonometric;
+
+pub use five_words::FiveWords;
 
 use super::Operation;
 use super::words::{choose, single};

@@ -1,9 +1,12 @@
 //! Steps that the functions share. They are compiled once for each type and instruction set.
+//!
+//! No network has five words, so on those the steps work on levels and take finite arguments only.
 
 use super::Doubles;
+use super::series::add_product;
 use crate::math::arithmetic::{self, Arithmetic};
-use crate::math::words::{choose, settle, single};
-use crate::network::levels::sweep;
+use crate::math::words::{choose, normalise, settle, single};
+use crate::network::levels::{merge, sweep};
 use crate::network::{neg, resize, splat};
 use crate::{arith::exp2i, math::constants::Wide};
 
@@ -30,7 +33,11 @@ fn apply<A: Doubles, O: Arithmetic<N>, const K: usize, const N: usize>(
 
 #[inline(always)]
 pub(super) fn add<A: Doubles, const K: usize>(a: A, x: [A::V; K], y: [A::V; K]) -> [A::V; K] {
-    apply::<A, arithmetic::Add, K, 2>(a, [x, y])
+    if const { K > 4 } {
+        normalise(a, merge(a, x, y))
+    } else {
+        apply::<A, arithmetic::Add, K, 2>(a, [x, y])
+    }
 }
 
 #[inline(always)]
@@ -45,12 +52,24 @@ pub(super) fn add_number<A: Doubles, const K: usize>(a: A, x: [A::V; K], y: f64)
 
 #[inline(always)]
 pub(super) fn mul<A: Doubles, const K: usize>(a: A, x: [A::V; K], y: [A::V; K]) -> [A::V; K] {
-    apply::<A, arithmetic::Mul, K, 2>(a, [x, y])
+    if const { K > 4 } {
+        normalise(a, wide_mul(a, x, y))
+    } else {
+        apply::<A, arithmetic::Mul, K, 2>(a, [x, y])
+    }
 }
 
 #[inline(always)]
 pub(super) fn div<A: Doubles, const K: usize>(a: A, x: [A::V; K], y: [A::V; K]) -> [A::V; K] {
-    apply::<A, arithmetic::Div, K, 2>(a, [x, y])
+    if const { K > 4 } {
+        // The quotient in four words, and a fifth from its remainder.
+        let mut quotient: [A::V; K] =
+            resize(a, apply::<A, arithmetic::Div, 4, 2>(a, [resize(a, x), resize(a, y)]));
+        quotient[K - 1] = a.div(normalise(a, add_product(a, x, neg(a, quotient), y))[0], y[0]);
+        normalise(a, quotient)
+    } else {
+        apply::<A, arithmetic::Div, K, 2>(a, [x, y])
+    }
 }
 
 #[inline(always)]

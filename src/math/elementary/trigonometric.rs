@@ -7,7 +7,7 @@ use super::{Doubles, Formula};
 use crate::arith::{Plain, exp2i};
 use crate::math::constants::{FRAC_2_PI, FRAC_PI_2};
 use crate::math::dyadic::Dyadic;
-use crate::math::words::{choose, normalise};
+use crate::math::words::{choose, normalise, single};
 use crate::network::levels::{accumulate, sweep};
 use crate::network::{neg, resize, scale};
 use dashu_int::ops::DivRemEuclid;
@@ -93,6 +93,16 @@ fn reduce_exactly<const K: usize>(x: [f64; K]) -> Option<Angle<f64, K>> {
         let r = Dyadic { integer: rest - eighth, exponent: *exponent };
         Angle::new(Plain::default(), f64::from(quarters & 3u8), r.to_words())
     })
+}
+
+/// What [`Sin`] and [`Cos`] give for common arguments.
+#[inline(always)]
+pub(super) fn sin_cos<A: Doubles, const K: usize, const L: usize>(
+    a: A,
+    x: [A::V; K],
+) -> [[A::V; K]; 2] {
+    let angle = Angle::reduce::<A, L>(a, x);
+    [choose(a, a.is_zero(x[0]), single(a, x[0]), angle.sin(a, 0.0)), angle.sin(a, 1.0)]
 }
 
 pub struct Sin;

@@ -15,7 +15,7 @@ pub static PI: LazyLock<Exact> = LazyLock::new(|| {
 });
 
 /// Sums terms, each made from the one before and its own index, until `bits` bits are settled.
-fn series(bits: usize, first: Exact, next: impl Fn(&Exact, i32) -> Exact) -> Exact {
+pub fn series(bits: usize, first: Exact, next: impl Fn(&Exact, i32) -> Exact) -> Exact {
     let (mut sum, mut term) = (first.clone(), first);
     for n in 1.. {
         term = next(&term, n).cut(bits);
