@@ -135,3 +135,43 @@ fn nalgebra_runs_its_own_lu_and_svd() {
     assert!((svd.recompose().unwrap() - &a).norm() < 1e-58);
     assert_eq!(a.cast::<f64>()[(0, 2)], 1.0 / 3.0);
 }
+
+#[cfg(feature = "nalgebra")]
+#[test]
+fn the_methods_of_real_field_are_those_of_f64() {
+    use multiword::Dd;
+
+    const SPECIALS: [f64; 8] =
+        [0.0, -0.0, 1.0, -1.0, 4.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+
+    fn all<T: nalgebra::RealField + Copy>([x, y, z]: [T; 3]) -> Vec<T> {
+        let (modulus, direction) = x.to_exp();
+        let root = x.try_sqrt().unwrap_or(y);
+        vec![
+            x.clamp(y, z),
+            x.max(y),
+            x.min(y),
+            x.copysign(y),
+            x.argument(),
+            x.signum(),
+            modulus,
+            direction,
+            root,
+        ]
+    }
+    for (x, y, z) in SPECIALS
+        .into_iter()
+        .flat_map(|x| SPECIALS.map(|y| (x, y)))
+        .flat_map(|(x, y)| SPECIALS.map(|z| (x, y, z)))
+    {
+        for (index, (ours, theirs)) in
+            all([x, y, z].map(Dd::from)).into_iter().zip(all([x, y, z])).enumerate()
+        {
+            // Which of two zeros is the larger is left open.
+            if !(x == 0.0 && y == 0.0 && matches!(index, 1 | 2)) {
+                let [ours, theirs] = [f64::from(ours), theirs].map(|value| format!("{value:?}"));
+                assert_eq!(ours, theirs, "method {index} of {x}, {y}, {z}");
+            }
+        }
+    }
+}

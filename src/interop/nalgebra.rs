@@ -91,7 +91,8 @@ impl<T: Word, const K: usize> ComplexField for MultiWord<T, K> {
         modulus() -> Self = Self::abs;
         norm1() -> Self = Self::abs;
         modulus_squared() -> Self = |x: Self| x * x;
-        argument() -> Self = |x| if x < Self::ZERO { Self::PI } else { Self::ZERO };
+        argument() -> Self = |x| if x >= Self::ZERO { Self::ZERO } else { Self::PI };
+        to_exp() -> (Self, Self) = |x: Self| if x >= Self::ZERO { (x, Self::ONE) } else { (-x, -Self::ONE) };
         scale(factor: Self) -> Self = |x: Self, factor: Self| x * factor;
         unscale(factor: Self) -> Self = |x: Self, factor: Self| x / factor;
         mul_add(y: Self, c: Self) -> Self = Self::mul_add;
@@ -113,12 +114,13 @@ impl<T: Word, const K: usize> ComplexField for MultiWord<T, K> {
     }
 }
 
+/// As for `f64`, `clamp` takes bounds in any order.
 impl<T: Word, const K: usize> RealField for MultiWord<T, K> {
     methods! {
         copysign(sign: Self) -> Self = Self::copysign;
         max(other: Self) -> Self = Self::max;
         min(other: Self) -> Self = Self::min;
-        clamp(min: Self, max: Self) -> Self = Self::clamp;
+        clamp(min: Self, max: Self) -> Self = |x, min, max| if x < min { min } else if x > max { max } else { x };
         atan2(other: Self) -> Self = Self::atan2;
     }
 

@@ -4,6 +4,7 @@ use super::{MultiWord, Word};
 use crate::arith::Ieee;
 use crate::math::dyadic::Dyadic;
 use dashu_int::UBig;
+use std::num::IntErrorKind;
 use std::str::FromStr;
 
 /// The error of parsing a number: that of `f64`, whose syntax this shares.
@@ -29,12 +30,21 @@ impl<T: Word, const K: usize> FromStr for MultiWord<T, K> {
     }
 }
 
+/// A decimal integer, cut off where it no longer fits.
+fn read_exponent(text: &str) -> Option<i64> {
+    match text.parse::<i64>().map_err(|error| *error.kind()) {
+        Err(IntErrorKind::PosOverflow) => Some(i64::MAX),
+        Err(IntErrorKind::NegOverflow) => Some(i64::MIN),
+        parsed => parsed.ok(),
+    }
+    .filter(|_| text.bytes().skip(1).all(|byte| byte.is_ascii_digit()))
+}
+
 /// Reads text that is known to be well formed, in bounded memory.
 fn read_decimal<W: Ieee>(text: &str) -> Dyadic {
     let (significand, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = significand.split_once('.').unwrap_or((significand, ""));
-    let overflowed = if exponent.starts_with('-') { i64::MIN } else { i64::MAX };
-    let exponent = i128::from(exponent.parse().unwrap_or(overflowed));
+    let exponent = i128::from(read_exponent(exponent).expect("the text is well formed"));
 
     let all = || whole.chars().chain(fraction.chars());
     let zeros = all().take_while(|&digit| digit == '0').count();
@@ -59,12 +69,19 @@ pub(super) fn decimal<W: Ieee>(digits: UBig, exponent: isize) -> Dyadic {
 }
 
 impl<T: Word, const K: usize> MultiWord<T, K> {
-    /// Reads a sign, digits and a point.
+    /// Reads a sign, digits and a point, and in radix 16 a binary exponent.
     pub(super) fn parse_in_radix(text: &str, radix: u32) -> Result<Self, ParseError> {
         // The standard library's error has no constructor, but parsing makes one.
         let invalid = || "?".parse::<f64>().expect_err("not a number");
         let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+        let (significand, exponent) = match unsigned.split_once(['p', 'P']).filter(|_| radix == 16)
+        {
+            Some((significand, exponent)) => {
+                (significand, read_exponent(exponent).ok_or_else(invalid)?)
+            }
+            None => (unsigned, 0),
+        };
+        let (whole, fraction) = significand.split_once('.').unwrap_or((significand, ""));
         let digits = [whole, fraction].concat();
         if !digits.chars().all(|digit| digit.is_digit(radix)) {
             return text
@@ -76,9 +93,15 @@ impl<T: Word, const K: usize> MultiWord<T, K> {
                 .ok_or_else(invalid);
         }
         let numerator = UBig::from_str_radix(&digits, radix).map_err(|_| invalid())?;
-        let magnitude = Self(
-            Dyadic::from_ratio::<T>(numerator, &UBig::from(radix).pow(fraction.len())).to_words(),
-        );
+        let value = if radix == 16 {
+            // Past this, the number has overflowed or underflowed whatever its digits are.
+            let limit = 4 * digits.len() as i64 + 1100;
+            let exponent = exponent.clamp(-limit, limit) as isize - 4 * fraction.len() as isize;
+            Dyadic { integer: numerator.into(), exponent }
+        } else {
+            Dyadic::from_ratio::<T>(numerator, &UBig::from(radix).pow(fraction.len()))
+        };
+        let magnitude = Self(value.to_words());
         Ok(if text.starts_with('-') { -magnitude } else { magnitude })
     }
 }

@@ -57,7 +57,8 @@ impl<T: Word, const K: usize> Bounded for MultiWord<T, K> {
 impl<T: Word, const K: usize> Num for MultiWord<T, K> {
     type FromStrRadixErr = ParseError;
 
-    /// Radix 10 takes what `parse` takes. The others take a sign, digits and a point.
+    /// Radix 10 takes what `parse` takes. The others take a sign, digits and a point, and radix 16
+    /// also a binary exponent, as in `1.8p3`.
     fn from_str_radix(text: &str, radix: u32) -> Result<Self, ParseError> {
         if radix == 10 { text.parse() } else { Self::parse_in_radix(text, radix) }
     }
@@ -171,10 +172,18 @@ impl<T: Word, const K: usize> ToPrimitive for MultiWord<T, K> {
     }
 }
 
-/// `ToPrimitive` shows a number only as an `f64` or an integer, so a multi-word number that passes
-/// through here loses digits. Use [`MultiWord::cast`] for those.
+/// `ToPrimitive` shows a number only as an `f64` or an integer, so our own types are recognised
+/// first, and keep every word that fits.
 impl<T: Word, const K: usize> NumCast for MultiWord<T, K> {
     fn from<N: ToPrimitive>(number: N) -> Option<Self> {
+        macro_rules! recognise {
+            ($($word:ty, $words:literal);*) => {$(
+                if let Ok(number) = castaway::cast!(&number, &MultiWord<$word, $words>) {
+                    return Some(number.cast());
+                }
+            )*};
+        }
+        recognise!(f64, 2; f64, 3; f64, 4; f32, 2; f32, 3; f32, 4);
         let float = number.to_f64()?;
         if float.abs() < crate::arith::exp2i(53) {
             return Some(float.into());

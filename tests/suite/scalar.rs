@@ -358,3 +358,11 @@ fn operands_of_every_kind() {
     approx::assert_relative_ne!(&array + Qd::from(1e-60), array);
     approx::assert_ulps_eq!(Qd::FRAC_PI_3 * 3.0, x);
 }
+
+fn num_cast_keeps_every_word<T: Tested>() {
+    let x = T::uniform(&mut Rng::with_seed(9));
+    let wide: Qd = num_traits::cast(x).unwrap();
+    assert!(wide.exact() == x.exact() && T::from(x) == Some(x) && T::from(wide) == Some(x));
+    assert_eq!(T::from(Qd::PI), Some(T::PI()));
+}
+for_six!(num_cast_keeps_every_word);

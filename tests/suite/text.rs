@@ -153,6 +153,23 @@ fn huge_texts_are_answered() {
 fn other_radices() {
     assert_eq!(Dd::from_str_radix("-ff.8", 16), Ok(Dd::from(-255.5)));
     assert_eq!(Dd::from_str_radix("0.1", 3), Ok(Dd::ONE / 3.0));
+    for text in [
+        "1.8p3", "-A.fP-12", "1p+1023", "1p1024", "1p-1022", ".8p1", "0p9", "1e", "1p", "1p1.5",
+        "1p1p1", "1p+-1",
+    ] {
+        assert_eq!(
+            Dd::from_str_radix(text, 16).ok().map(f64::from),
+            f64::from_str_radix(text, 16).ok(),
+            "{text}"
+        );
+    }
+    let hexadecimal = |text| Dd::from_str_radix(text, 16).map(Dd::words);
+    assert_eq!(hexadecimal("1.00000000000000000001p80"), Ok([2f64.powi(80), 1.0]));
+    assert_eq!(hexadecimal("1p99999999999999999999"), Ok([f64::INFINITY, 0.0]));
+    assert_eq!(hexadecimal("1p-99999999999999999999"), Ok([0.0, 0.0]));
+    assert!(
+        hexadecimal("1p99999999999999999999x").is_err() && Dd::from_str_radix("1p1", 8).is_err()
+    );
     assert_eq!(Dd::from_str_radix("inf", 2), Ok(Dd::INFINITY));
     assert!(["", ".", "12", "1_0", "+-1"].iter().all(|text| Dd::from_str_radix(text, 2).is_err()));
 }
