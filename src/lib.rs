@@ -71,7 +71,7 @@ mod interop;
 #[doc(hidden)]
 pub mod internals;
 
-pub use element::{Element, Real};
+pub use element::{Element, Real, Real64};
 pub use error::{Error, Result};
 pub use kernel::scratch::release_scratch;
 pub use scalar::{Dd, Ds, MultiWord, ParseError, Qd, Qs, Td, Ts, Word};

@@ -11,11 +11,15 @@ use crate::kernel::map::Source;
 use crate::math::{Op, SpecialFunction};
 use crate::scalar::Qd;
 use bytemuck::{Pod, bytes_of, bytes_of_mut};
+use ndarray::ScalarOperand;
 use num_complex::Complex;
-use num_traits::{Float, FloatConst, FromPrimitive, NumAssign, Zero};
+use num_traits::float::TotalOrder;
+use num_traits::{
+    Float, FloatConst, FromPrimitive, NumAssign, NumAssignOps, NumOps, PrimInt, Zero,
+};
 use std::any::TypeId;
 use std::fmt::{Debug, Display, LowerExp};
-use std::iter::Sum;
+use std::iter::{Product, Sum};
 use std::num::ParseFloatError;
 use std::ops::Neg;
 use std::str::FromStr;
@@ -36,7 +40,17 @@ use std::str::FromStr;
 /// ```
 #[allow(private_bounds)]
 pub trait Element:
-    Sealed + NumAssign + FromPrimitive + Sum + Default + Debug + Display + LowerExp
+    Sealed
+    + NumAssign
+    + FromPrimitive
+    + Sum
+    + for<'a> Sum<&'a Self>
+    + Product
+    + for<'a> Product<&'a Self>
+    + Default
+    + Debug
+    + Display
+    + LowerExp
 {
     /// The type of the real and imaginary parts.
     type Real: Real;
@@ -62,6 +76,19 @@ pub trait Element:
     #[inline]
     fn from_double(value: f64) -> Self {
         Self::from_real(FromPrimitive::from_f64(value).expect("floats convert"))
+    }
+
+    /// The nearest value to an integer of any primitive type.
+    ///
+    /// ```
+    /// # use multiword::{Element, Qd};
+    /// assert_eq!(Qd::from_int(u128::MAX) + Qd::ONE, 2f64.powi(128));
+    /// ```
+    #[inline]
+    fn from_int(value: impl PrimInt) -> Self {
+        let nearest =
+            value.to_i128().map_or_else(|| Self::from_u128(value.to_u128()?), Self::from_i128);
+        nearest.expect("integers convert")
     }
 
     /// The nearest value of another type. A real type drops the imaginary part.
@@ -118,7 +145,13 @@ pub trait Element:
 /// ```
 #[allow(private_bounds)]
 pub trait Real:
-    Element<Real = Self> + SealedReal + Float + FloatConst + FromStr<Err = ParseFloatError>
+    Element<Real = Self>
+    + SealedReal
+    + Float
+    + FloatConst
+    + TotalOrder
+    + ScalarOperand
+    + FromStr<Err = ParseFloatError>
 {
     /// The gamma function: see [`MultiWord::gamma`](crate::MultiWord::gamma).
     #[inline]
@@ -144,6 +177,19 @@ pub trait Real:
         apply(Op::Special(SpecialFunction::Erfc), [self])
     }
 }
+
+/// A [`Real`] of `f64` words: `f64`, `Dd`, `Td` or `Qd`. It takes an `f64` as its right operand.
+///
+/// ```
+/// use multiword::{Qd, Real64};
+///
+/// fn halvings<T: Real64>(x: T) -> usize {
+///     std::iter::successors(Some(x), |&x| Some(x * 0.5)).take_while(|&x| x > 1e-30).count()
+/// }
+/// assert_eq!((halvings(1.0), halvings(Qd::ONE)), (100, 100));
+/// ```
+pub trait Real64: Real + NumOps<f64> + NumAssignOps<f64> + PartialOrd<f64> {}
+impl<T: Real + NumOps<f64> + NumAssignOps<f64> + PartialOrd<f64>> Real64 for T {}
 
 /// What the crate alone knows of an [`Element`].
 pub(crate) trait Sealed: Pod + Neg<Output = Self> + Send + Sync {

@@ -4,6 +4,7 @@ mod approx;
 #[cfg(feature = "nalgebra")]
 mod nalgebra;
 mod ndarray;
+mod num_complex;
 #[cfg(feature = "rand")]
 mod rand;
 #[cfg(feature = "serde")]

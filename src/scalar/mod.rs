@@ -79,8 +79,15 @@ impl<T: Word, const K: usize> MultiWord<T, K> {
         self.0
     }
 
+    /// One word as a number. Unlike `From`, it can make a `const`.
+    ///
+    /// ```
+    /// # use multiword::Qd;
+    /// const HALF: Qd = Qd::from_word(0.5);
+    /// assert_eq!(HALF + HALF, 1.0);
+    /// ```
     #[inline]
-    pub(crate) const fn from_word(word: T) -> Self {
+    pub const fn from_word(word: T) -> Self {
         const { assert!(2 <= K && K <= 4, "a MultiWord has 2, 3 or 4 words") };
         let mut words = [T::ZERO; K];
         words[0] = word;
@@ -153,6 +160,36 @@ impl<T: Word, const K: usize> MultiWord<T, K> {
         if self.is_sign_negative() == sign.is_sign_negative() { self } else { -self }
     }
 }
+
+// A `const fn` cannot add through a trait, so each word type has its own.
+macro_rules! from_normalised_words {
+    ($($word:ty),*) => {$(
+        impl<const K: usize> MultiWord<$word, K> {
+            /// The number whose [`words`](Self::words) these are. Unlike `from_words`, it can make a `const`.
+            ///
+            /// # Panics
+            /// If the words are not normalised. In a `const`, that is an error at compile time.
+            ///
+            /// ```
+            /// # use multiword::Dd;
+            /// const TENTH: Dd = Dd::from_normalised_words([0.1, -5.551115123125783e-18]);
+            /// assert_eq!(TENTH.to_string(), "0.1");
+            /// ```
+            pub const fn from_normalised_words(words: [$word; K]) -> Self {
+                let (mut number, mut at) = (Self::from_word(words[0]), 1);
+                while at < K {
+                    let (high, low) = (words[at - 1], words[at]);
+                    assert!(low == 0.0 || (high.is_finite() && high + low == high), "the words are not normalised");
+                    number.0[at] = low;
+                    at += 1;
+                }
+                number
+            }
+        }
+    )*};
+}
+
+from_normalised_words!(f32, f64);
 
 impl<T: Word, const K: usize> Default for MultiWord<T, K> {
     #[inline]

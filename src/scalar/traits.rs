@@ -1,10 +1,12 @@
 //! The num-traits that generic numeric code, ours included, is written against.
 
 use super::{MultiWord, ParseError, Word};
+use num_traits::float::{FloatCore, TotalOrder};
 use num_traits::{
     Bounded, ConstOne, ConstZero, Float, FloatConst, FromPrimitive, Inv, MulAdd, MulAddAssign, Num,
     NumCast, One, Pow, Signed, ToPrimitive, Zero,
 };
+use std::cmp::Ordering;
 use std::num::FpCategory;
 
 /// Trait methods that call the inherent method of the same name.
@@ -64,38 +66,60 @@ impl<T: Word, const K: usize> Num for MultiWord<T, K> {
     }
 }
 
+/// What `Float` and `FloatCore` both have.
+macro_rules! core_methods {
+    () => {
+        constants!(
+            nan = Self::NAN,
+            infinity = Self::INFINITY,
+            neg_infinity = Self::NEG_INFINITY,
+            neg_zero = -Self::ZERO,
+            min_value = Self::MIN,
+            min_positive_value = Self::MIN_POSITIVE,
+            max_value = Self::MAX,
+            epsilon = Self::EPSILON
+        );
+
+        inherent! {
+            is_nan is_infinite is_finite is_normal is_subnormal is_sign_positive is_sign_negative: () -> bool;
+            classify: () -> FpCategory;
+            floor ceil round trunc fract abs signum recip to_degrees to_radians: () -> Self;
+            max min: (other: Self) -> Self;
+            powi: (n: i32) -> Self;
+            clamp: (min: Self, max: Self) -> Self;
+        }
+
+        /// That of the nearest `f64`, since the result has room for no more.
+        fn integer_decode(self) -> (u64, i16, i8) {
+            Float::integer_decode(Into::<f64>::into(self))
+        }
+    };
+}
+
+impl<T: Word, const K: usize> FloatCore for MultiWord<T, K> {
+    core_methods!();
+}
+
 impl<T: Word, const K: usize> Float for MultiWord<T, K> {
-    constants!(
-        nan = Self::NAN,
-        infinity = Self::INFINITY,
-        neg_infinity = Self::NEG_INFINITY,
-        neg_zero = -Self::ZERO,
-        min_value = Self::MIN,
-        min_positive_value = Self::MIN_POSITIVE,
-        max_value = Self::MAX,
-        epsilon = Self::EPSILON
-    );
+    core_methods!();
 
     inherent! {
-        is_nan is_infinite is_finite is_normal is_subnormal is_sign_positive is_sign_negative: () -> bool;
-        classify: () -> FpCategory;
-        floor ceil round trunc fract abs signum recip sqrt cbrt to_degrees to_radians: () -> Self;
-        exp exp2 exp_m1 ln log2 log10 ln_1p sin cos tan asin acos atan: () -> Self;
+        sqrt cbrt exp exp2 exp_m1 ln log2 log10 ln_1p sin cos tan asin acos atan: () -> Self;
         sinh cosh tanh asinh acosh atanh: () -> Self;
         sin_cos: () -> (Self, Self);
-        powf log max min hypot atan2 copysign: (other: Self) -> Self;
-        powi: (n: i32) -> Self;
+        powf log hypot atan2 copysign: (other: Self) -> Self;
         mul_add: (y: Self, c: Self) -> Self;
-        clamp: (min: Self, max: Self) -> Self;
     }
 
     fn abs_sub(self, other: Self) -> Self {
         if self <= other { Self::ZERO } else { self - other }
     }
+}
 
-    /// That of the nearest `f64`, since the result has room for no more.
-    fn integer_decode(self) -> (u64, i16, i8) {
-        Float::integer_decode(Into::<f64>::into(self))
+impl<T: Word, const K: usize> TotalOrder for MultiWord<T, K> {
+    #[inline]
+    fn total_cmp(&self, other: &Self) -> Ordering {
+        Self::total_cmp(self, other)
     }
 }
 

@@ -11,6 +11,7 @@ mod dense;
 mod digest;
 mod elementary;
 mod gemm;
+mod generic;
 mod iterative;
 mod market;
 mod networks;
