@@ -66,6 +66,16 @@ mod serde {
     }
 
     #[test]
+    fn an_array_of_complex_numbers_loses_nothing() {
+        let a = ndarray::array![[num_complex::Complex::new(Td::PI, Td::E)]];
+        let text = serde_json::to_string(&a).unwrap();
+        assert_eq!(
+            serde_json::from_str::<ndarray::Array2<num_complex::Complex<Td>>>(&text).unwrap(),
+            a
+        );
+    }
+
+    #[test]
     fn text_and_binary_forms_lose_nothing() {
         let rng = &mut Rng::with_seed(1);
         let mut values =
