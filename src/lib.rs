@@ -73,6 +73,7 @@ pub mod internals;
 
 pub use element::{Element, Real, Real64};
 pub use error::{Error, Result};
+pub use ext::Factors;
 pub use kernel::scratch::release_scratch;
 pub use scalar::{Dd, Ds, MultiWord, ParseError, Qd, Qs, Td, Ts, Word};
 pub use shape::Multiplies;

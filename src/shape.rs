@@ -39,7 +39,8 @@ pub fn require_square(routine: &str, shape: &[usize]) -> usize {
 /// A dimension that can be multiplied by `Right`.
 ///
 /// A matrix multiplies a matrix or a vector, and a vector multiplies a matrix. A three-dimensional
-/// array is a batch of matrices along its first axis, and multiplies a batch or one matrix.
+/// array is a batch of matrices along its first axis, and multiplies a batch, or one matrix on
+/// either side.
 /// The trait is sealed.
 #[allow(private_bounds)]
 pub trait Multiplies<Right: Dimension>: Dimension + Sealed<Right> {
@@ -64,6 +65,7 @@ products! {
     Ix1, Ix2 => Ix1;
     Ix3, Ix3 => Ix3;
     Ix3, Ix2 => Ix3;
+    Ix2, Ix3 => Ix3;
 }
 
 /// An array as a batch of matrices, where a vector is a column.
@@ -74,21 +76,26 @@ pub fn as_columns<T: Pod, D: Dimension>(array: &ArrayRef<T, D>) -> Batch<'_> {
 
 /// Checks two factors, and makes an array of what `multiply` writes for them, row by row.
 #[track_caller]
-pub fn product<S: Pod, T: Pod, L: Multiplies<R>, R: Dimension>(
+pub fn product<S: Pod, T: Pod, L: Dimension, R: Dimension, P: Dimension>(
     routine: &str,
     a: &ArrayRef<S, L>,
     b: &ArrayRef<S, R>,
     multiply: impl FnOnce([Batch; 2], &mut [u8]),
-) -> Array<T, L::Product> {
+) -> Array<T, P> {
     let (left, right) = (Batch::of(a), as_columns(b));
     let ((m, k), (steps, n)) = (left.dim(), right.dim());
-    let fits = k == steps && (left.count() == right.count() || b.ndim() < 3);
+    let fits = k == steps && (left.count() == right.count() || a.ndim().min(b.ndim()) < 3);
     require(routine, fits, &[a.shape(), b.shape()]);
-    let mut shape = L::Product::zeros(L::Product::NDIM.expect("a fixed dimension"));
+    let mut shape = P::zeros(P::NDIM.expect("a fixed dimension"));
     match shape.slice_mut() {
+        [] => {}
         [len] => *len = m * n,
         [rows, columns] => (*rows, *columns) = (m, n),
-        lengths => lengths.copy_from_slice(&[left.count(), m, n]),
+        lengths => lengths.copy_from_slice(&[
+            if a.ndim() == 3 { left.count() } else { right.count() },
+            m,
+            n,
+        ]),
     }
     let mut product = Array::from_elem(shape, T::zeroed());
     multiply([left, right], bytemuck::cast_slice_mut(product.as_slice_mut().expect("it is fresh")));

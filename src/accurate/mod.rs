@@ -121,11 +121,9 @@ fn subtract<T: Input, U: Pod, D: Dimension>(
 where
     Ix2: Multiplies<D, Product = D>,
 {
-    require(
-        "residual",
-        b.shape()[0] == a.nrows() && b.shape()[1..] == x.shape()[1..],
-        &[a.shape(), x.shape(), b.shape()],
-    );
+    let mut shape = x.raw_dim();
+    shape[x.ndim().saturating_sub(2)] = a.nrows();
+    require("residual", b.raw_dim() == shape, &[a.shape(), x.shape(), b.shape()]);
     multiply("residual", output, a, x, Some(as_columns(b)))
 }
 

@@ -4,4 +4,4 @@ mod linalg;
 mod matmul;
 
 pub use linalg::Linalg;
-pub use matmul::MatMul;
+pub use matmul::{Factors, MatMul};

@@ -86,11 +86,12 @@ pub fn for_each_in_batch(
     body: &(dyn Fn(usize, ViewMut) + Sync),
 ) {
     let ((m, k), (_, n)) = (a.dim(), b.dim());
+    let count = a.count().max(b.count());
     if out.is_empty() {
-    } else if a.count() == 1 {
+    } else if count == 1 {
         body(0, ViewMut::from_bytes(out, (m, n), size));
     } else {
-        let threads = threads::count_for(table.work([a.count(), m, k + 2, n])).min(a.count());
+        let threads = threads::count_for(table.work([count, m, k + 2, n])).min(count);
         threads::for_each(threads, out.chunks_mut(m * n * size).enumerate(), |(index, c)| {
             body(index, ViewMut::from_bytes(c, (m, n), size));
         });

@@ -1,7 +1,10 @@
 //! What a new user writes first, in generic code and beside complex numbers.
 
-use multiword::{Dd, Ds, Element, Qd, Real, Real64, complex};
-use ndarray::array;
+use crate::sparse::compressed;
+use crate::support::*;
+use multiword::prelude::*;
+use multiword::{Dd, Ds, Element, Multiplies, Qd, Real, Real64, complex};
+use ndarray::{Array, Array2, Array3, ArrayRef, Axis, Dimension, array};
 use num_complex::Complex;
 
 fn real_is_bound_enough<T: Real>() {
@@ -42,4 +45,42 @@ fn constants_come_from_a_word_or_from_normalised_words() {
     for words in [[1e-30, 1.0], [0.0, 1.0], [1.0, f64::NAN], [f64::INFINITY, 1.0]] {
         assert!(std::panic::catch_unwind(|| Dd::from_normalised_words(words)).is_err());
     }
+}
+
+/// A function that is generic over the dimensions still gets an array.
+fn product<L: Multiplies<R>, R: Dimension>(
+    a: &ArrayRef<Dd, L>,
+    b: &ArrayRef<Dd, R>,
+) -> Array<Dd, L::Product> {
+    a.matmul(b)
+}
+
+#[test]
+fn matmul_takes_two_vectors_a_batch_and_a_sparse_matrix() {
+    let rng = &mut Rng::with_seed(1);
+    let (x, y) = (array![1, 2, 3].mapv(Dd::from), array![4, -5, 6].mapv(Dd::from));
+    assert_eq!(x.matmul(&y), 12.0);
+    let integers = Array2::from_shape_simple_fn((5, 3), || rng.i32(-2..3));
+    let (a, sparse) = (integers.mapv(Dd::from), compressed(&integers.mapv(f64::from)));
+    for count in [0, 1, 4] {
+        let batch = Array3::from_shape_simple_fn((count, 3, 2), || rng.i32(-9..9));
+        let mut expected = Array3::zeros((count, 5, 2));
+        for (index, b) in batch.outer_iter().enumerate() {
+            expected.index_axis_mut(Axis(0), index).assign(&integers.dot(&b).mapv(Dd::from));
+        }
+        let batch = batch.mapv(Dd::from);
+        assert_eq!(product(&a, &batch), expected);
+        let doubles = [&batch, &expected].map(|x| x.mapv(f64::from));
+        let residual = multiword::accurate::residual(&a.mapv(f64::from), &doubles[0], &doubles[1]);
+        assert_eq!(residual, Array3::<f64>::zeros((count, 5, 2)));
+        assert_eq!(sparse.to_csc().matmul(&batch), expected);
+        assert_eq!(
+            multiword::accurate::matmul(&a.mapv(f64::from), &batch.mapv(f64::from)),
+            expected.mapv(f64::from)
+        );
+    }
+    assert_eq!(sparse.matmul(&x), a.matmul(&x));
+    assert_eq!(sparse.view().matmul(&a.t()), a.matmul(&a.t()));
+    assert!(panic_message(|| sparse.matmul(&a)).contains("[5, 3] and [5, 3]"));
+    assert!(panic_message(|| x.matmul(&a.column(0))).contains("[3] and [5]"));
 }
