@@ -1,6 +1,7 @@
 //! Entry-by-entry operations on arrays of any dimension, in SIMD and over threads.
 //!
-//! The result comes last. Real entries get the bits of the scalar operation, and complex entries
+//! The result comes last. [`owned`] returns it instead, and [`in_place`] writes it over the first
+//! argument. Real entries get the bits of the scalar operation, and complex entries
 //! those of the function in [`complex`](crate::complex). Every function panics if the shapes differ.
 //!
 //! ```
@@ -21,7 +22,7 @@ use crate::math::{Op, SpecialFunction};
 use crate::shape::require_same;
 use crate::view::{View, ViewMut};
 use bytemuck::{bytes_of, cast_slice, cast_slice_mut};
-use ndarray::{ArrayRef, Axis, Dimension};
+use ndarray::{Array, ArrayRef, Axis, Dimension, ShapeBuilder};
 use num_complex::Complex;
 
 /// An argument of an operation on arrays.
@@ -100,14 +101,95 @@ fn apply_to_many_axes<T: Element, D: Dimension, const N: usize>(
 }
 
 macro_rules! functions {
-    ($($bound:ident $name:ident($($x:ident),+) = $op:expr => $doc:literal;)*) => {$(
-        #[doc = $doc]
+    ($($bound:ident $name:ident($x:ident $(, $y:ident)*) = $op:expr => $doc:literal;)*) => {
+        $(#[doc = $doc]
         #[track_caller]
-        pub fn $name<T: $bound, D: Dimension>($($x: &ArrayRef<T, D>,)+ z: &mut ArrayRef<T, D>) {
-            require_same(stringify!($name), &[$($x.shape(),)+ z.shape()]);
-            apply($op.into(), [$(Argument::Array($x)),+], z);
+        pub fn $name<T: $bound, D: Dimension>($x: &ArrayRef<T, D>, $($y: &ArrayRef<T, D>,)* z: &mut ArrayRef<T, D>) {
+            require_same(stringify!($name), &[$x.shape(), $($y.shape(),)* z.shape()]);
+            apply($op.into(), [Argument::Array($x), $(Argument::Array($y)),*], z);
+        })*
+
+        /// The same functions, each returning a new array.
+        ///
+        /// ```
+        /// use multiword::{Dd, vector};
+        ///
+        /// let x = ndarray::array![9, 16].mapv(Dd::from);
+        /// assert_eq!(vector::owned::sqrt(&x)[1], 4.0);
+        /// ```
+        pub mod owned {
+            use super::*;
+
+            $(#[doc = $doc]
+            #[track_caller]
+            pub fn $name<T: $bound, D: Dimension>($x: &ArrayRef<T, D>, $($y: &ArrayRef<T, D>),*) -> Array<T, D> {
+                let mut z = zeros_like($x);
+                super::$name($x, $($y,)* &mut z);
+                z
+            })*
+
+            /// `x^n`.
+            pub fn powi<T: Element, D: Dimension>(x: &ArrayRef<T, D>, n: i32) -> Array<T, D> {
+                let mut z = zeros_like(x);
+                super::powi(x, n, &mut z);
+                z
+            }
+
+            /// The absolute value of complex entries.
+            pub fn modulus<T: Real, D: Dimension>(x: &ArrayRef<Complex<T>, D>) -> Array<T, D> {
+                let parts = x.view().split_complex();
+                hypot(&parts.re, &parts.im)
+            }
+
+            /// The angle of complex entries, from -π to π.
+            pub fn argument<T: Real, D: Dimension>(x: &ArrayRef<Complex<T>, D>) -> Array<T, D> {
+                let parts = x.view().split_complex();
+                atan2(&parts.im, &parts.re)
+            }
         }
-    )*};
+
+        /// The same functions, each writing its result over its first argument.
+        ///
+        /// ```
+        /// use multiword::{Dd, vector};
+        ///
+        /// let mut x = ndarray::array![9, 16].mapv(Dd::from);
+        /// vector::in_place::sqrt(&mut x);
+        /// assert_eq!(x[1], 4.0);
+        /// ```
+        pub mod in_place {
+            use super::*;
+
+            $(#[doc = $doc]
+            #[track_caller]
+            pub fn $name<T: $bound, D: Dimension>($x: &mut ArrayRef<T, D>, $($y: &ArrayRef<T, D>),*) {
+                require_same(stringify!($name), &[$x.shape(), $($y.shape()),*]);
+                apply($op.into(), [Argument::Output, $(Argument::Array($y)),*], $x);
+            })*
+
+            /// `x^n`.
+            pub fn powi<T: Element, D: Dimension>(x: &mut ArrayRef<T, D>, n: i32) {
+                apply_power(|| Argument::Output, n, x);
+            }
+        }
+    };
+}
+
+/// Zeros that lie by columns if `x` does, so that both are read along memory.
+fn zeros_like<T: Element, D: Dimension>(x: &ArrayRef<T, D>) -> Array<T, D> {
+    Array::zeros(x.raw_dim().set_f(x.t().is_standard_layout()))
+}
+
+fn apply_power<'a, T: Element, D: Dimension + 'a>(
+    base: impl Fn() -> Argument<'a, T, D>,
+    n: i32,
+    z: &mut ArrayRef<T, D>,
+) {
+    if n == 2 && !T::IS_COMPLEX {
+        apply(Op::Mul, [base(), base()], z)
+    } else {
+        apply(Op::IntegerPower(n), [base()], z)
+    }
 }
 
 functions! {
@@ -150,11 +232,7 @@ functions! {
 #[track_caller]
 pub fn powi<T: Element, D: Dimension>(x: &ArrayRef<T, D>, n: i32, z: &mut ArrayRef<T, D>) {
     require_same("powi", &[x.shape(), z.shape()]);
-    if n == 2 && !T::IS_COMPLEX {
-        mul(x, x, z)
-    } else {
-        apply(Op::IntegerPower(n), [Argument::Array(x)], z)
-    }
+    apply_power(|| Argument::Array(x), n, z);
 }
 
 /// The absolute value of complex entries, without overflow or underflow on the way.

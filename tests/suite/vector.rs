@@ -73,3 +73,22 @@ fn a_shape_that_does_not_fit_panics_with_both() {
         panic_message(|| vector::sqrt(&Array2::<Dd>::zeros((2, 3)), &mut Array2::zeros((3, 2))));
     assert!(message.contains("[2, 3] and [3, 2]"), "{message}");
 }
+
+fn the_three_forms_agree<T: Checked>() {
+    let rng = &mut Rng::with_seed(3);
+    for layout in 0..LAYOUTS {
+        let [x, y] = [(); 2].map(|()| laid_out(&random::<T, _>(rng, (9, 37)), layout));
+        macro_rules! check {
+            ($($name:ident($($argument:expr),*)),*) => {$(
+                let (mut z, mut overwritten) = (Array2::zeros(x.dim()), x.clone());
+                vector::$name(&x, $($argument,)* &mut z);
+                vector::in_place::$name(&mut overwritten, $($argument),*);
+                assert_same_bits(&overwritten, &z, stringify!($name));
+                assert_same_bits(&vector::owned::$name(&x, $($argument),*), &z, stringify!($name));
+            )*};
+        }
+        check!(sub(&y), mul(&y), div(&y), mul_add(&y, &y), exp(), powf(&y), powi(2), powi(-3));
+    }
+}
+for_types!(the_three_forms_agree: single = f32, dd = multiword::Dd, qs = multiword::Qs,
+    complex_qd = num_complex::Complex<multiword::Qd>, complex_ds = num_complex::Complex<multiword::Ds>);
