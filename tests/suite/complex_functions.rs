@@ -434,7 +434,8 @@ fn results_that_fit_are_exact<T: Tested>() {
 fn no_step_overflows_cancels_or_drops_a_part() {
     let z = |x: f64, y: f64| Complex::new(Dd::from(x), Dd::from(y));
     let lopsided = z(2f64.powi(600), 2f64.powi(-500));
-    let checks: [(fn(_) -> _, fn(_) -> _, _); 5] = [
+    type Check = (fn(Complex<Dd>) -> Complex<Dd>, fn(Parts) -> Parts, Complex<Dd>);
+    let checks: [Check; 5] = [
         (complex::exp, exp, z(710.0, 0.75)),
         (complex::ln, ln, z(1.5e308, 1.5e308)),
         (complex::ln, ln, Complex::new(Dd::from(28) / 100.0, Dd::from(96) / 100.0)),

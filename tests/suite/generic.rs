@@ -13,7 +13,7 @@ fn real_is_bound_enough<T: Real>() {
     assert_eq!(scaled.iter().sum::<T>(), T::from_int(8));
     assert_eq!(scaled.iter().product::<T>(), T::from_int(-48i8));
     assert_eq!(a.iter().copied().product::<T>().abs(), T::from_int(6));
-    let mut sorted = vec![T::nan().abs(), T::one(), T::zero(), T::neg_zero()];
+    let mut sorted = [T::nan().abs(), T::one(), T::zero(), T::neg_zero()];
     sorted.sort_by(T::total_cmp);
     assert!(sorted[0].is_sign_negative() && sorted[2].is_one() && sorted[3].is_nan());
     assert_eq!(Complex::<T>::from_int(u128::MAX >> 1).re, -T::from_int(i128::MIN + 1));
