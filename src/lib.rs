@@ -88,6 +88,7 @@ pub mod prelude {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/types.md")]
 #[doc = include_str!("../docs/accuracy.md")]
+#[doc = include_str!("../docs/functions.md")]
 #[doc = include_str!("../docs/solvers.md")]
 #[doc = include_str!("../docs/iterative.md")]
 #[doc = include_str!("../docs/files.md")]
