@@ -2,7 +2,7 @@
 
 use crate::driver::map::evaluate;
 use crate::driver::{Conjugate, reduce};
-use crate::gemm::widened::widen_both;
+use crate::gemm::widened::convert_rows;
 use crate::kernel::Entry;
 use crate::kernel::reduce::ReduceKernel;
 use crate::kernel::scratch::{Scratch, Slot};
@@ -35,8 +35,15 @@ pub fn norm(input: &Widening, x: View) -> Entry {
 fn widened(input: &Widening, kernel: ReduceKernel, x: View, y: View) -> Entry {
     reduce::in_tree(input.wide, x, y, &|x, y| {
         let (mut scratch, mut sum) = (Scratch::take(Slot::Widened), Entry::zero(size_of::<f64>()));
-        let [x, y] = widen_both(input, [x, y], &mut scratch);
-        reduce::on_views(kernel, x, y, &mut sum);
+        let bytes = x.len() * sum.len();
+        let (first, second) = scratch.bytes(2 * bytes).split_at_mut(bytes);
+        convert_rows(input.widen, x, first, sum.len());
+        if x.is_same(&y) {
+            kernel(first, first, &mut sum);
+        } else {
+            convert_rows(input.widen, y, second, sum.len());
+            kernel(first, second, &mut sum);
+        }
         sum
     })
 }

@@ -14,15 +14,22 @@ use crate::view::{View, ViewMut};
 const LEAF: usize = 4096;
 
 /// Adds up what `leaf` makes of matching pieces of `x` and `y`.
+#[inline]
 pub fn in_tree(
     table: &Table,
     x: View,
     y: View,
     leaf: &(dyn Fn(View, View) -> Entry + Sync),
 ) -> Entry {
-    if x.columns() <= LEAF {
-        return leaf(x, y);
-    }
+    if x.columns() <= LEAF { leaf(x, y) } else { in_halves(table, x, y, leaf) }
+}
+
+fn in_halves(
+    table: &Table,
+    x: View,
+    y: View,
+    leaf: &(dyn Fn(View, View) -> Entry + Sync),
+) -> Entry {
     let middle = (x.columns() / 2).next_multiple_of(LEAF);
     let ((x0, x1), (y0, y1)) = (x.split_columns(middle), y.split_columns(middle));
     let (front, back) = threads::join(

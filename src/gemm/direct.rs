@@ -9,7 +9,12 @@ use crate::kernel::table::LargeGemm;
 use crate::view::{View, ViewMut};
 
 /// Computes a real product that is not empty. Its route is not that of residues.
+#[inline]
 pub fn multiply(route: Route, product: Gemm) {
+    // The smallest products would spend a fifth of their time on finding that they are one block.
+    if route == Route::Scalar && product.part.is_none() {
+        return multiply_block(route, product);
+    }
     let size = route.tile_size(product.table);
     product.in_tiles_and_blocks(size, &|block| multiply_block(route, block));
 }

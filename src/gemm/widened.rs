@@ -11,7 +11,7 @@ use crate::view::{Order, View};
 pub const TILE: TileSize = TileSize { mc: 256, nc: 256 };
 
 /// Widens a matrix into the front of `memory`, in the order that it has.
-pub fn widen<'a>(widening: &Widening, matrix: View, memory: &'a mut [u8]) -> View<'a> {
+fn widen<'a>(widening: &Widening, matrix: View, memory: &'a mut [u8]) -> View<'a> {
     let (lines, size) = (matrix.in_memory_order(), widening.wide.format.size);
     convert_rows(widening.widen, lines, memory, size);
     let wide = View::from_bytes(memory, lines.dim(), size);
@@ -19,6 +19,7 @@ pub fn widen<'a>(widening: &Widening, matrix: View, memory: &'a mut [u8]) -> Vie
 }
 
 /// Converts a matrix row by row into entries of `size` bytes.
+#[inline]
 pub fn convert_rows(convert: Convert, matrix: View, out: &mut [u8], size: usize) {
     if let Some(entries) = matrix.as_bytes() {
         return convert(entries, out);
@@ -38,8 +39,7 @@ pub fn widen_both<'a>(
 ) -> [View<'a>; 2] {
     let size = widening.wide.format.size;
     let (first, second) = scratch.bytes((a.len() + b.len()) * size).split_at_mut(a.len() * size);
-    let wide = widen(widening, a, first);
-    [wide, if a.is_same(&b) { wide } else { widen(widening, b, second) }]
+    [widen(widening, a, first), widen(widening, b, second)]
 }
 
 /// Writes the product of two blocks row by row, from the biased accumulator of a wider type.

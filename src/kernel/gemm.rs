@@ -34,6 +34,11 @@ pub fn packed<M: Microkernel<X, K>, W: Ieee, const X: usize, const K: usize>(
 
 /// A [`GemmKernel`] on scalars, for blocks too small to repay packing and too shallow to carry.
 pub fn scalar<W: Ieee, const K: usize>(left: View, right: View, out: &mut [u8]) -> bool {
+    // Checked here, so that the loops need not.
+    let size = size_of::<[W; K]>();
+    assert!(
+        left.columns() == right.rows() && left.entry_size() == size && right.entry_size() == size
+    );
     let (a, mut all_finite) = (Plain::<W>::default(), true);
     let mut out = cast_slice_mut::<u8, [W; K]>(out).iter_mut();
     for i in 0..left.rows() {

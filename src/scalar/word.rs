@@ -4,6 +4,7 @@ use super::MultiWord;
 use super::constants::{Constants, NARROW_CONSTANTS, WIDE_CONSTANTS};
 use crate::arith::Ieee;
 use crate::kernel::map::{self, MapKernel, Source};
+use crate::math::elementary::{Elementary, Function};
 use crate::math::{Op, Operation};
 
 /// The words that a [`MultiWord`] is made of: `f32` or `f64`. It cannot be implemented elsewhere.
@@ -25,7 +26,12 @@ impl Sealed for f64 {
 
     #[inline(never)]
     fn call(op: Op, args: &[f64], result: &mut [f64]) {
-        call([map::DD, map::TD, map::QD], op, args, result);
+        match (op, result.len()) {
+            (Op::Function(function), 2) => evaluate::<2, 3>(function, args, result),
+            (Op::Function(function), 3) => evaluate::<3, 4>(function, args, result),
+            (Op::Function(function), _) => evaluate::<4, 5>(function, args, result),
+            _ => call([map::DD, map::TD, map::QD], op, args, result),
+        }
     }
 }
 
@@ -36,6 +42,15 @@ impl Sealed for f32 {
     fn call(op: Op, args: &[f32], result: &mut [f32]) {
         call([map::DS, map::TS, map::QS], op, args, result);
     }
+}
+
+/// The body of the kernel's scalar loop. A function is bound by latency, so successive calls overlap
+/// unless the loop's own instructions come between them.
+#[inline(always)]
+fn evaluate<const K: usize, const L: usize>(function: Function, args: &[f64], result: &mut [f64]) {
+    let (first, last) = args.first_chunk::<K>().zip(args.last_chunk()).expect("an argument");
+    let words = Elementary::<L>(function).evaluate([*first, *last]);
+    result.copy_from_slice(&words);
 }
 
 /// Runs the kernel for two, three or four words on one entry.
