@@ -128,6 +128,29 @@ fn transpose_squares<A: Simd>(
     from: usize,
     out: &mut [A::V],
 ) {
+    // A square of sixteen lanes is slow to compile, and long enough to repay a call.
+    if const { A::SIDE >= 16 } {
+        transpose_outlined(a, lines, from, out);
+    } else {
+        transpose_halves(a, lines, from, out);
+    }
+}
+
+#[inline(never)]
+fn transpose_outlined<A: Simd>(
+    a: A,
+    lines: &[&[A::Word]; MAX_WIDTH],
+    from: usize,
+    out: &mut [A::V],
+) {
+    a.enabled(
+        #[inline(always)]
+        || transpose_halves(a, lines, from, out),
+    );
+}
+
+#[inline(always)]
+fn transpose_halves<A: Simd>(a: A, lines: &[&[A::Word]; MAX_WIDTH], from: usize, out: &mut [A::V]) {
     let out: &mut [A::Word] = cast_slice_mut(&mut out[..A::SIDE]);
     unrolled!(HALF in [0, 1] {
         if const { HALF * A::SIDE < A::WIDTH } {

@@ -33,7 +33,12 @@ impl<O: Arithmetic<N>, W: Ieee, const K: usize, const N: usize> Operation<W, K, 
     #[cold]
     #[inline(never)]
     fn rare(self, args: [[W; K]; N]) -> [W; K] {
-        O::special(Plain::default(), args)
+        // A single word's own operation always holds.
+        if const { K == 1 } {
+            O::common(Plain::default(), args).0
+        } else {
+            O::special(Plain::default(), args)
+        }
     }
 }
 
