@@ -5,7 +5,7 @@ pub use crate::driver::threads::{FORKS, join};
 pub use crate::gemm::Route;
 pub use crate::kernel::microkernel::{Fused, Microkernel};
 pub use crate::kernel::{gemm::packed, integer, map, pack::Lines};
-pub use crate::math::{arithmetic, elementary::tables, exact::fma_exact};
+pub use crate::math::{arithmetic, elementary::tables, exact::fma_exact, words::settle};
 
 use crate::driver::Gemm;
 use crate::element::Real;

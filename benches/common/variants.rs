@@ -5,7 +5,7 @@ use multiword::internals::arithmetic::{Arithmetic, Div, MulAdd, Sqrt, check};
 use multiword::internals::network::gates::{fast_two_sum, two_product, two_sum};
 use multiword::internals::network::levels::{merge, sweep};
 use multiword::internals::network::{self, resize, splat};
-use multiword::internals::{Arith, Fused, Lines, Microkernel, Select, Simd, fma_exact};
+use multiword::internals::{Arith, Fused, Lines, Microkernel, Select, Simd, fma_exact, settle};
 use std::ops::Range;
 
 /// A way to compute `x * y + c`.
@@ -152,12 +152,14 @@ impl<V: Variant> Arithmetic<2> for Using<V> {
     #[inline(always)]
     fn common<A: Select, const K: usize>(a: A, [x, y]: [[A::V; K]; 2]) -> ([A::V; K], A::Mask) {
         let reciprocal = a.div(a.number(1.0), y[0]);
+        let estimate = a.mul(x[0], reciprocal);
+        let first = a.mul_add(a.mul_add(a.neg(estimate), y[0], x[0]), reciprocal, estimate);
         long_division::<V, A, K>(
             a,
             x,
-            [a.mul(x[0], reciprocal), reciprocal],
+            [first, reciprocal],
             #[inline(always)]
-            |_, _| y,
+            |_, _| resize(a, y),
         )
     }
 
@@ -192,21 +194,33 @@ impl<V: Variant> Arithmetic<1> for Using<V> {
     }
 }
 
-/// The textbook's long division: a word at a time, with each remainder from a whole multiply-add.
+/// The library's long division, with each remainder from a variant's whole multiply-add.
 #[inline(always)]
 fn long_division<V: Variant, A: Select, const K: usize>(
     a: A,
-    mut rest: [A::V; K],
+    x: [A::V; K],
     [first, reciprocal]: [A::V; 2],
-    divisor: impl Fn([A::V; K], usize) -> [A::V; K],
+    divisor: impl Fn([A::V; 5], usize) -> [A::V; 5],
 ) -> ([A::V; K], A::Mask) {
-    let mut words: [A::V; K] = resize(a, [first]);
-    for step in 0..K - 1 {
-        rest = V::remainder(a, divisor(words, step), resize(a, [a.neg(words[step])]), rest);
-        words[step + 1] = a.mul(rest[0], reciprocal);
+    let (mut words, mut rest): ([A::V; 5], [A::V; 5]) = (resize(a, [first]), resize(a, x));
+    let depth = if K == 2 { 2 } else { K + 1 };
+    // Each remainder needs a word less. The networks stop at four, so a fifth is dropped.
+    macro_rules! steps {
+        ($($needed:literal in $width:literal),*) => {$(
+            if let Some(step) = depth.checked_sub($needed) {
+                let (y, q) = (resize(a, divisor(words, step)), resize(a, [a.neg(words[step])]));
+                rest = resize(a, V::remainder::<A, $width>(a, y, q, resize(a, rest)));
+                words[step + 1] = a.mul(rest[0], reciprocal);
+            }
+        )*};
     }
-    let words = sweep(a, words);
-    (words, a.is_finite(words[0]))
+    steps!(5 in 4, 4 in 4, 3 in 3, 2 in 2);
+    let mut result = sweep::<A, K>(a, resize(a, words));
+    if K > 2 {
+        result[K - 1] = a.add(result[K - 1], words[K]);
+        result = settle(a, result);
+    }
+    (result, a.is_finite(result[0]))
 }
 
 /// The fused microkernel's shape, with sums that are normalised at every step.
