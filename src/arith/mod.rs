@@ -3,6 +3,8 @@
 //! Code written over [`Arith`] runs on any interpreter: [`Plain`] floats, SIMD lanes (through
 //! [`Backend::run`]) or a tape that records it. Everything that runs on lanes must be
 //! `#[inline(always)]`, or it is compiled without the instruction set and is ten times slower.
+// Other CPUs have the scalar back end alone.
+#![cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), allow(unused))]
 
 mod backend;
 mod fused_instruction;
