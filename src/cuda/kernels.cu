@@ -50,8 +50,32 @@ struct Sum {
     DEVICE number operator()(number x, number y) const { return add(x, y); }
 };
 
-// `alpha * sum + beta * old`, where a zero beta overwrites even NaN.
-RARE void update(number alpha, number sum, number beta, number *old) {
+// Whether `alpha * sum` may be in range although the sum of so many terms is not.
+DEVICE bool is_out_of_range(number alpha, number sum, size terms) {
+    const word factor = fabs(alpha.w[0]);
+    if (!all_finite(sum)) return 0 < factor && factor < 1;
+    return factor >= 4 && is_finite(factor) && fabs(sum.w[0]) < power_of_two(-FULL_PRECISION) * terms;
+}
+
+// `alpha * x * y`. The largest factor meets the smallest first, so no step leaves the range needlessly.
+DEVICE number triple_product(number alpha, number x, number y) {
+    const bool is_x_smaller = fabs(x.w[0]) < fabs(y.w[0]);
+    const number small = is_x_smaller ? x : y, large = is_x_smaller ? y : x;
+    if (fabs(alpha.w[0]) > fabs(large.w[0])) return mul(mul(alpha, small), large);
+    if (fabs(alpha.w[0]) < fabs(small.w[0])) return mul(mul(alpha, large), small);
+    return mul(mul(small, large), alpha);
+}
+
+// `alpha * sum + beta * old`, where a zero beta overwrites even NaN. A sum that is out of range is
+// taken again from its terms, with alpha in each.
+RARE void update(Arguments p, number sum, size row, size column) {
+    number alpha = scalar(p.alpha), beta = scalar(p.beta), *old = p.c + row * p.n + column;
+    if (is_out_of_range(alpha, sum, p.k)) {
+        sum = {};
+        for (size i = 0; i < p.k; i++)
+            sum = add(sum, triple_product(alpha, as_number(widen(p.a[row * p.stride + i])), as_number(widen(p.b[i * p.n + column]))));
+        alpha = {{1}};
+    }
     *old = beta.w[0] == 0 ? mul(alpha, sum) : mul_add(alpha, sum, mul(beta, *old));
 }
 
@@ -80,7 +104,7 @@ KERNEL largest_blocks(Arguments p) {
 KERNEL gemv_rows(Arguments p) {
     for (size row = blockIdx.x; row < p.m; row += gridDim.x) {
         number sum = across_block(strided_sum(p.a + row * p.stride, p.b, threadIdx.x, THREADS, p.k), Sum());
-        if (threadIdx.x == 0) update(scalar(p.alpha), sum, scalar(p.beta), p.c + row);
+        if (threadIdx.x == 0) update(p, sum, row, 0);
     }
 }
 #endif
@@ -136,7 +160,7 @@ KERNEL gemm_tiles(Arguments p) {
             if (row < p.m && column < p.n) {
                 number sum = normalise(merge(totals[i][j], sums[i][j]));
                 if (!all_finite(sum)) sum = careful_sum(p.a + row * p.stride, 1, p.b + column, p.n, p.k);
-                update(scalar(p.alpha), sum, scalar(p.beta), p.c + row * p.n + column);
+                update(p, sum, row, column);
             }
         }
     }

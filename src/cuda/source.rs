@@ -4,6 +4,7 @@ use super::print::Function;
 use crate::arith::tape::{Name, Tape};
 use crate::arith::{Arith, Ieee};
 use crate::element::Real;
+use crate::kernel::Format;
 use crate::kernel::accumulator::{CARRY_PERIOD, FLUSH_PERIOD};
 use crate::math::arithmetic::{Add, Arithmetic, Div, Mul, MulAdd, Sqrt};
 use crate::math::words::normalise;
@@ -70,6 +71,7 @@ pub fn module<W: Ieee, const X: usize, const K: usize>(
         ("K", K),
         ("X", X),
         ("MAX_EXPONENT", W::MAX_EXPONENT as usize),
+        ("FULL_PRECISION", Format::real::<W, K>().full_precision.unsigned_abs() as usize),
         ("THREADS", THREADS),
         ("TILE_ROWS", tile(K).0),
         ("TILE_COLUMNS", tile(K).1),

@@ -111,6 +111,18 @@ fn products<T: Number + Tested>(device: &Device) -> Result<()> {
             ) <= 64.0
         );
     }
+    // Sums that are out of range until alpha is applied.
+    let floor = T::BOTTOM + T::BITS;
+    for (of_alpha, of_factors) in [(T::TOP - 2, floor * 3 / 4), (floor + 8, T::TOP * 9 / 16)] {
+        let [a, b] = [(3, 20), (20, 2)]
+            .map(|shape| random::<T, _>(rng, shape).mapv(|x| x * T::two_to(of_factors)));
+        let (alpha, c) = (entry::<T>(rng) * T::two_to(of_alpha), Array2::zeros((3, 2)));
+        let expected = sums::gemm(alpha, &a, &b, T::zero(), &c);
+        assert!(sums::worst(&expected, &multiplied(device, alpha, &a, &b, T::zero(), &c)?) <= 64.0);
+        let mut y = device.zeros(3)?;
+        cuda::gemv(alpha, &device.upload(&a)?, &device.upload(&b.column(1))?, T::zero(), &mut y)?;
+        assert!(expected.column(1).iter().zip(y.download()?).all(|(sum, y)| sum.error(y) <= 64.0));
+    }
     let [a, b] = [(1, 9000), (9000, 1)].map(|shape| Array2::from_elem(shape, entry::<T>(rng)));
     assert!(product_error(&a, &b, &product(device, &a, &b)?) <= 512.0);
     Ok(())
