@@ -65,20 +65,30 @@ impl<const K: usize, const L: usize> Operation<f64, K, 2> for Elementary<L> {
     }
 }
 
-/// [`Formula::common`] in a function of its own, with the sign of a zero kept.
+/// [`Formula::common`] with the sign of a zero kept. Above two words it is a function of its own:
+/// at two, the call would cost a tenth of the time.
 #[inline(always)]
 fn common<F: Formula<N>, A: Doubles, const K: usize, const L: usize, const N: usize>(
     a: A,
     args: &[[A::V; K]; 2],
 ) -> [A::V; K] {
-    outlined(
-        a,
-        #[inline(always)]
-        || {
-            let (z, x) = (F::common::<A, K, L>(a, first(args)), args[0][0]);
-            if F::KEEPS_ZERO { choose(a, a.is_zero(x), single(a, x), z) } else { z }
-        },
-    )
+    #[inline(always)]
+    fn body<F: Formula<N>, A: Doubles, const K: usize, const L: usize, const N: usize>(
+        a: A,
+        args: &[[A::V; K]; 2],
+    ) -> [A::V; K] {
+        let (z, x) = (F::common::<A, K, L>(a, first(args)), args[0][0]);
+        if F::KEEPS_ZERO { choose(a, a.is_zero(x), single(a, x), z) } else { z }
+    }
+    if const { K == 2 } {
+        body::<F, A, K, L, N>(a, args)
+    } else {
+        outlined(
+            a,
+            #[inline(always)]
+            || body::<F, A, K, L, N>(a, args),
+        )
+    }
 }
 
 #[inline(always)]
