@@ -23,7 +23,7 @@ pub enum Route {
     Dots,
     /// The fused kernel, with the lanes across the columns.
     Fused,
-    /// The type's [`LargeGemm`].
+    /// The type's `LargeGemm`.
     Large,
 }
 

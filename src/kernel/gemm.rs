@@ -15,7 +15,7 @@ use std::marker::PhantomData;
 /// or overflow come out as anything not finite, and the result says whether all are finite.
 pub type GemmKernel = fn(View, View, &mut [u8]) -> bool;
 
-/// A [`GemmKernel`] on the microkernel `M`, from factors of `X` words to sums of `K`.
+/// A `GemmKernel` on the microkernel `M`, from factors of `X` words to sums of `K`.
 pub fn packed<M: Microkernel<X, K>, W: Ieee, const X: usize, const K: usize>(
     left: View,
     right: View,
