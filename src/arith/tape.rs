@@ -60,6 +60,7 @@ impl<W: Ieee> Tape<W> {
     }
 
     /// The floating-point operations recorded. A change of sign is free, as it is in hardware.
+    #[cfg(feature = "internals")]
     pub fn operation_count(&self) -> usize {
         use Opcode::{Add, Div, Mul, MulAdd, Sqrt, Sub};
         let counts = |step: &&_| {

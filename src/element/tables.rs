@@ -4,8 +4,10 @@ use super::{Element, Real, Sealed, SealedReal, complex};
 use crate::arith::Ieee;
 use crate::kernel::map::{self, MapKernel};
 use crate::kernel::microkernel::Biased;
-use crate::kernel::table::{BlockSizes, Kernels, LargeGemm, Widening};
-use crate::kernel::{Format, Table, convert, gemm, native};
+use crate::kernel::table::{BlockSizes, Kernels, LargeGemm};
+use crate::kernel::{Format, Table, gemm, native};
+#[cfg(feature = "f32-words")]
+use crate::kernel::{convert, table::Widening};
 use crate::math::words::ldexp;
 use crate::scalar::{Dd, Qd, Td};
 #[cfg(feature = "f32-words")]

@@ -67,6 +67,7 @@ pub enum LargeGemm {
     Biased(GemmKernel),
     /// The biased accumulator of a wider type, for three or four `f32` words. Rounding each sum
     /// back is repaid from `least_terms` up.
+    #[cfg_attr(not(feature = "f32-words"), allow(dead_code))]
     Widened { widening: &'static Widening, least_size: usize, least_terms: usize },
     /// Residues, for three or four `f64` words.
     Residues { least_size: usize },
