@@ -41,6 +41,11 @@ pub enum Error {
         /// it is only a lower bound.
         condition: f64,
     },
+    /// Not even the surest factorization gave a solution that passes its check.
+    Unverified {
+        /// The least relative change of the entries for which the best solution would be exact.
+        backward_error: f64,
+    },
     /// The result is beyond the type's range.
     Overflow,
     /// The iteration for eigenvalues or singular values did not settle.
@@ -136,6 +141,10 @@ impl fmt::Display for Error {
                 "the matrix is not positive definite at this precision: the pivot of column {column} is not positive (`ldl` takes an indefinite matrix)"
             ),
             Self::IllConditioned { condition } => write_ill_conditioned(f, *condition),
+            Self::Unverified { backward_error } => write!(
+                f,
+                "no solution passed its check: the backward error stays at {backward_error:.0e} (the matrix is all but singular; `lstsq` takes any rank, and `lu()` goes on regardless)"
+            ),
             Self::Overflow => write!(
                 f,
                 "the result overflows the type's range (rescale the data: more words add digits, not range)"

@@ -46,6 +46,10 @@ impl<T: Element> Determinant<T> {
         Self { significand, ..self }
     }
 
+    pub fn convert<U: Element>(self) -> Determinant<U> {
+        Determinant { significand: self.significand.convert(), exponent: self.exponent }
+    }
+
     pub fn value(self) -> T {
         ldexp(self.significand, self.exponent.clamp(-2200, 2200) as i32)
     }

@@ -155,6 +155,11 @@ impl<T: Element, M: DerefMut<Target = ArrayRef2<T>>> Lu<T, M> {
         self.determinant().logarithm()
     }
 
+    /// The 1-norm of U over that of A, which the errors of the factors grow with.
+    pub(super) fn growth(&self) -> f64 {
+        OneNorm::of(upper(self.factors.matrix.view(), 0).view(), Part::Whole).0 / self.norm.0
+    }
+
     fn determinant(&self) -> Determinant<T> {
         let exponent = i64::from(self.factors.exponent) * self.order.len() as i64;
         Determinant::of(self.factors.matrix.diag().iter().copied(), exponent).permuted(&self.order)

@@ -41,7 +41,7 @@ pub fn norm<T: Element>(a: ArrayView2<T>, norm: Norm) -> T::Real {
 
 /// The 1-norm of a finite matrix to about 16 digits, kept to estimate a condition number by.
 #[derive(Clone, Copy, Debug)]
-pub struct OneNorm(f64);
+pub struct OneNorm(pub f64);
 
 impl OneNorm {
     pub fn of<T: Element>(a: ArrayView2<T>, part: Part) -> Self {

@@ -4,7 +4,7 @@ pub use crate::arith::exponent;
 
 use super::{Element, Real, SealedReal};
 use ndarray::{ArrayRef, Dimension};
-use num_traits::Float;
+use num_traits::{Float, Zero};
 
 /// The larger part of an entry, to about 16 digits. NaN if either part is.
 #[inline]
@@ -64,7 +64,7 @@ pub fn ldexp<T: Element>(x: T, exponent: i32) -> T {
 pub fn phase<T: Element>(x: T) -> T {
     if x.is_zero() {
         T::one()
-    } else if T::IS_COMPLEX {
+    } else if T::IS_COMPLEX && !x.imaginary_part().is_zero() {
         let x = ldexp(x, -exponent(leading_abs(x)));
         let modulus = x.modulus();
         T::from_parts(x.real_part() / modulus, x.imaginary_part() / modulus)

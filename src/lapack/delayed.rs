@@ -106,12 +106,6 @@ impl<'a, T: Element> DelayedUpdate<'a, T> {
         self.pending += 1;
     }
 
-    /// Sets column `j` of a general matrix to zero, from row `top` down.
-    pub fn clear_column(&mut self, top: usize, j: usize) {
-        self.stored.slice_mut(s![top.., j]).fill(T::zero());
-        self.right.row_mut(j).fill(T::zero());
-    }
-
     /// Ends a step, after which only the rows and columns from `corner` on are active.
     pub fn advance(&mut self, corner: usize) {
         if self.pending + 2 < self.left.ncols() {

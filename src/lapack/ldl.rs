@@ -70,7 +70,7 @@ pub fn ldl_partial<T: Element>(
         (top.split_at(Axis(1), steps), bottom.split_at(Axis(1), steps));
     ldl(&mut a00, subdiagonal, pivots)?;
     // `D L10^H`, then `L10^H`.
-    let mut scaled = l10.t().mapv(T::conjugate);
+    let mut scaled = Array2::from_shape_fn(l10.t().dim(), |(i, j)| l10[[j, i]].conjugate());
     exchange_rows(pivots, &mut scaled);
     solve_triangular(Lower, Transpose::No, Unit, &a00, &mut scaled);
     let mut adjoint = scaled.clone();

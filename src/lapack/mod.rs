@@ -40,4 +40,5 @@ pub use pivots::{exchange_rows, permutation, restore_rows};
 pub use qr::{qr, qr_pivoted};
 pub use triangular::{Transpose, solve_triangular};
 
+pub(crate) use lu::solve_factors;
 pub(crate) use product::{factorization_work, multiply};

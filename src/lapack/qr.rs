@@ -54,17 +54,6 @@ fn factor<T: Element>(mut a: ArrayViewMut2<T>, tau: &mut [T], width: usize) {
 pub fn qr_pivoted<T: Element>(a: &mut ArrayRef2<T>, tau: &mut [T], pivots: &mut [usize]) {
     let lengths = [tau.len(), pivots.len()];
     require("qr_pivoted", lengths == [a.nrows().min(a.ncols()); 2], &[a.shape(), &lengths]);
-    qr_deflating(a, tau, pivots, 0.0);
-}
-
-/// [`qr_pivoted`], which clears what is left of a column once that is `negligible` times its first length.
-/// The rounding errors of a long column then cannot outweigh a short one (Hough and Vavasis).
-pub fn qr_deflating<T: Element>(
-    a: &mut ArrayRef2<T>,
-    tau: &mut [T],
-    pivots: &mut [usize],
-    negligible: f64,
-) {
     threads::in_pool(factorization_work::<T>(a.dim()), || {
         let n = a.ncols();
         let mut lengths = Vec::from_iter(a.columns().into_iter().map(|column| Length::of(&column)));
@@ -90,11 +79,7 @@ pub fn qr_deflating<T: Element>(
             a.advance(k + 1);
             for (j, length) in lengths.iter_mut().enumerate().skip(k + 1) {
                 if !length.take(a.stored[[k, j]]) {
-                    *length = Length { first: length.first, ..Length::of(&a.column(k + 1, j)) };
-                    if length.left <= negligible * length.first {
-                        a.clear_column(k + 1, j);
-                        (length.left, length.when_measured) = (0.0, 0.0);
-                    }
+                    *length = Length::of(&a.column(k + 1, j));
                 }
             }
         }
@@ -105,13 +90,12 @@ pub fn qr_deflating<T: Element>(
 struct Length {
     left: f64,
     when_measured: f64,
-    first: f64,
 }
 
 impl Length {
     fn of<T: Element>(column: &ArrayRef1<T>) -> Self {
         let length = leading_abs(blas::nrm2(column));
-        Self { left: length, when_measured: length, first: length }
+        Self { left: length, when_measured: length }
     }
 
     /// Takes an entry out. Returns false once cancellation calls for measuring again.

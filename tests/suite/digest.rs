@@ -93,6 +93,17 @@ fn linear_algebra<T: Checked>(digest: &mut Digest, rng: &mut Rng) {
     let small = c.slice(s![..37, ..37]);
     digest.add("inv", &small.inv().unwrap());
     digest.add("lstsq", &c.slice(s![.., ..37]).lstsq(&y).unwrap());
+    // A band in wild units, which takes the solvers' surer methods.
+    let unit = |i: usize| T::Real::two_to((i * 7 % 13) as i32 * <T::Real>::TOP / 128);
+    let uneven = Array2::from_shape_fn((30, 24), |(i, j)| {
+        if (i % 24).abs_diff(j) < 3 {
+            a[[i % 24, j]].times_real(unit(i) * unit(j * j))
+        } else {
+            T::zero()
+        }
+    });
+    digest.add("det", &[uneven.slice(s![..24, ..]).ln_det().unwrap().ln_abs]);
+    digest.add("weighted", &uneven.lstsq(&y.slice(s![..30])).unwrap());
     digest.add("eigh", &hermitian.slice(s![..37, ..37]).eigh().unwrap().vectors);
     digest.add("svd", &small.svd().unwrap().u);
 

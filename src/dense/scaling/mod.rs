@@ -1,5 +1,12 @@
 //! Scaling by powers of two, which changes no digit.
 
+mod balance;
+mod equilibrate;
+mod graph;
 mod range;
+mod unbounded;
 
-pub use range::{Range, Scaled, shift_all, solve_in_range};
+pub use balance::BlockTriangular;
+pub use equilibrate::{Measured, Scaling, spread};
+pub use range::{Range, Scaled, min_full_exponent, shift_all, solve_in_range};
+pub use unbounded::{Unbounded, apply_scaled, bounded, unbounded};
