@@ -17,6 +17,7 @@ mod market;
 mod networks;
 mod range;
 mod scalar;
+mod solvers;
 mod sparse;
 mod special;
 mod spectra;

@@ -77,6 +77,15 @@ impl Exact {
         }
     }
 
+    /// The quotient, which must be a binary fraction.
+    pub fn over_exactly(&self, divisor: &Self) -> Self {
+        let twos = divisor.digits.trailing_zeros().expect("the divisor is not zero");
+        let exponent = self.exponent - divisor.exponent - twos as isize;
+        let digits = &self.digits / (&divisor.digits >> twos);
+        let zeros = digits.trailing_zeros().unwrap_or(0);
+        Self { digits: digits >> zeros, exponent: exponent + zeros as isize }
+    }
+
     pub fn over(&self, divisor: &Self) -> Self {
         self.over_to(divisor, KEPT)
     }
