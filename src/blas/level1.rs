@@ -1,7 +1,7 @@
 //! Level 1: vectors.
 
 use super::Conjugate;
-use crate::driver::{reduce, rows};
+use crate::driver::{reduce, rows, sizes};
 use crate::element::size::{exponent, ldexp, leading_abs, phase};
 use crate::element::{Element, Real};
 use crate::math::Op;
@@ -84,18 +84,9 @@ pub fn iamax<T: Element>(x: &ArrayRef1<T>) -> Option<usize> {
         let factor = if size(best, One::one()).is_finite() { One::one() } else { half };
         size(x, factor) > size(best, factor)
     };
-    let (mut best, mut floor) = ((0, *x.first()?), 0.0);
-    for (index, &entry) in x.iter().enumerate() {
-        // The leading words rule out nearly every entry.
-        let leading = leading_abs(entry.real_part())
-            + if T::IS_COMPLEX { leading_abs(entry.imaginary_part()) } else { -0.0 };
-        if leading.is_nan() {
-            return Some(index);
-        } else if leading >= floor && (index == 0 || is_larger(entry, best.1)) {
-            (best, floor) = ((index, entry), leading.min(f64::MAX) * 0.999);
-        }
-    }
-    Some(best.0)
+    // The leading words rule out nearly every entry.
+    let contenders = sizes::contenders(&T::table().format, View::of(x));
+    contenders.reduce(|best, index| if is_larger(x[index], x[best]) { index } else { best })
 }
 
 /// A plane rotation: `c a + s b = r` and `c b - conj(s) a = 0`.

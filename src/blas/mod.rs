@@ -36,7 +36,11 @@ pub use update::{her, her2, her2k, herk, syr, syr2, syr2k, syrk};
 pub(crate) use general::{Factor, add_outer, multiply};
 pub(crate) use level1::{Givens, divide_all, rotate_rows};
 
-use ndarray::{ArrayRef1, ArrayView2, ArrayViewMut2, Axis};
+use crate::element::Element;
+use crate::view::{View, ViewMut};
+use ndarray::{
+    Array2, ArrayRef, ArrayRef1, ArrayView2, ArrayViewMut2, Axis, Dimension, Order, ShapeBuilder,
+};
 
 /// The side on which a symmetric or triangular matrix stands in a product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +68,18 @@ pub(crate) fn column<T>(x: &ArrayRef1<T>) -> ArrayView2<'_, T> {
 #[inline]
 pub(crate) fn column_mut<T>(x: &mut ArrayRef1<T>) -> ArrayViewMut2<'_, T> {
     x.view_mut().insert_axis(Axis(1))
+}
+
+/// `to = from`, for vectors or matrices of one shape, in code that is optimised even in a debug build.
+#[inline]
+pub(crate) fn assign<T: Element, D: Dimension>(to: &mut ArrayRef<T, D>, from: &ArrayRef<T, D>) {
+    ViewMut::of(to).copy_from(View::of(from));
+}
+
+/// A matrix of zeros, likewise.
+pub(crate) fn zeros<T: Element>((m, n): (usize, usize), order: Order) -> Array2<T> {
+    Array2::from_shape_vec((m, n).set_f(order.is_column_major()), [T::zero()].repeat(m * n))
+        .expect("as many entries")
 }
 
 /// Where to halve a recursion, so that the first half is whole panels.

@@ -1,36 +1,41 @@
 //! Copies of a matrix, in the type and layout that a routine works in.
 
 use super::operand::Part;
+use crate::blas;
 use crate::element::Element;
 use crate::element::size::ldexp;
-use ndarray::{Array, Array2, ArrayView2, Axis, Dimension, Order, ShapeBuilder, s};
+use crate::view::{View, ViewMut};
+use bytemuck::cast_slice;
+use ndarray::{Array, Array2, ArrayView2, Dimension, Order, s};
+use std::any::{Any, TypeId};
 
-/// The width of the strips in which a copy is transposed, so that each cache line is read once.
-const STRIP: usize = 8;
-
-/// A part of a matrix as another type, with zeros for the rest. A triangle is stored by columns.
+/// A part of a matrix as another type, with zeros for the rest.
 pub fn copy<S: Element, T: Element>(a: ArrayView2<S>, part: Part, order: Order) -> Array2<T> {
-    if part == Part::Whole && order.is_row_major() {
-        return copy(a.t(), part, Order::ColumnMajor).reversed_axes();
-    } else if part == Part::Whole && a.t().is_standard_layout() {
-        return a.mapv(S::convert);
+    if order.is_column_major() && part == Part::Whole {
+        return copy(a.t(), part, Order::RowMajor).reversed_axes();
     }
-    let mut copy = Array2::zeros(a.dim().f());
-    let strips = copy.axis_chunks_iter_mut(Axis(1), STRIP).zip(a.axis_chunks_iter(Axis(1), STRIP));
-    for (index, (mut to, from)) in strips.enumerate() {
-        let first = index * STRIP;
-        for i in part.top(first)..a.nrows() {
-            let width =
-                if part == Part::Lower { from.ncols().min(i + 1 - first) } else { from.ncols() };
-            (0..width).for_each(|j| to[[i, j]] = from[[i, j]].convert());
-        }
+    let is_same = TypeId::of::<S>() == TypeId::of::<T>();
+    if let (Some(entries), Part::Whole) = (a.as_slice(), part) {
+        let entries = if is_same {
+            cast_slice(entries).to_vec()
+        } else {
+            entries.iter().map(|x| x.convert()).collect()
+        };
+        return Array2::from_shape_vec(a.dim(), entries).expect("as many entries");
     }
-    copy
+    let mut copy = blas::zeros::<S>(a.dim(), order);
+    ViewMut::of(&mut copy).copy_part_from(View::of(&a), part.trapezoid());
+    converted(copy)
 }
 
 /// Converts an array, which costs no copy if the type stays.
-pub fn converted<S: Element, T: Element, D: Dimension>(x: Array<S, D>) -> Array<T, D> {
-    x.mapv_into_any(S::convert)
+pub fn converted<S: Element, T: Element, D: Dimension + 'static>(x: Array<S, D>) -> Array<T, D> {
+    let mut x = Some(x);
+    match (&mut x as &mut dyn Any).downcast_mut::<Option<Array<T, D>>>() {
+        Some(same) => same.take(),
+        None => x.map(|x| x.mapv(S::convert)),
+    }
+    .expect("it was just put there")
 }
 
 /// `entry(i, j, a[[i, j]])` for each entry, stored by rows.

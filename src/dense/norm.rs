@@ -2,10 +2,12 @@
 
 use super::operand::Part;
 use crate::blas;
+use crate::driver::sizes::add_row_sums;
 use crate::element::Element;
-use crate::element::size::{leading_abs, leading_modulus};
+use crate::element::size::leading_abs;
 use crate::lapack::{Transpose, norm_estimate};
-use ndarray::{Array1, ArrayRef2, ArrayView1, ArrayView2, Zip, s};
+use crate::view::{Trapezoid, Triangle, View};
+use ndarray::{Array1, ArrayRef2, ArrayView1, ArrayView2};
 use num_traits::{Float, Zero};
 
 /// A norm of a matrix. The 2-norm is the first of its singular values.
@@ -45,21 +47,15 @@ pub struct OneNorm(pub f64);
 
 impl OneNorm {
     pub fn of<T: Element>(a: ArrayView2<T>, part: Part) -> Self {
-        let mut sums = vec![0.0; a.ncols()];
+        let (format, mut sums) = (&T::table().format, vec![0.0; a.ncols()]);
+        add_row_sums(
+            format,
+            View::of(&a).transposed(),
+            part.trapezoid().map(Trapezoid::transposed),
+            &mut sums,
+        );
         if part == Part::Lower {
-            for j in 0..a.ncols() {
-                let (sum, later) = sums[j..].split_first_mut().expect("j is a column");
-                let mut own = *sum + leading_modulus(a[[j, j]]);
-                for (mirrored, &x) in later.iter_mut().zip(a.slice(s![j + 1.., j])) {
-                    *mirrored += leading_modulus(x);
-                    own += leading_modulus(x);
-                }
-                *sum = own;
-            }
-        } else {
-            for row in a.outer_iter() {
-                Zip::from(&mut sums).and(row).for_each(|sum, &x| *sum += leading_modulus(x));
-            }
+            add_row_sums(format, View::of(&a), Some(Trapezoid::strict(Triangle::Lower)), &mut sums);
         }
         Self(sums.into_iter().fold(0.0, f64::max).min(f64::MAX))
     }

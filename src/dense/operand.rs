@@ -1,9 +1,11 @@
 //! What users pass in and get back: shapes of right-hand sides, and checks on the entries.
 
+use crate::driver::sizes;
 use crate::element::Element;
 use crate::element::size::{all_finite, epsilon, leading_abs};
 use crate::error::{Error, Result};
 use crate::shape::{as_batch, require};
+use crate::view::{Trapezoid, Triangle, View};
 use ndarray::{
     Array, Array2, ArrayRef, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Dimension, Ix1, Ix2, s,
 };
@@ -70,6 +72,10 @@ impl Part {
         if self == Self::Lower { column } else { 0 }
     }
 
+    pub fn trapezoid(self) -> Option<Trapezoid> {
+        (self == Self::Lower).then(|| Triangle::Lower.into())
+    }
+
     /// Folds over the entries, in no fixed order.
     pub fn fold<T: Copy, B>(self, a: ArrayView2<T>, start: B, step: impl Fn(B, T) -> B) -> B {
         let step = |total, &x: &T| step(total, x);
@@ -84,9 +90,7 @@ impl Part {
 
 /// The size of the largest entry, if all are finite.
 pub fn largest<T: Element>(a: ArrayView2<T>, part: Part) -> Result<f64> {
-    // As integers, NaN sorts above infinity, and the maximum vectorises.
-    let largest =
-        f64::from_bits(part.fold(a, 0, |largest, x| leading_abs(x).to_bits().max(largest)));
+    let largest = sizes::largest(&T::table().format, View::of(&a), part.trapezoid());
     if largest.is_finite() {
         return Ok(largest);
     }

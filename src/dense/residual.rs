@@ -46,7 +46,7 @@ impl<T: Element> Residual<T> {
             left.push(-ldexp(row[j], -exponent(sizes[j])));
             right.push(x[j].to(exponent(sizes[j]) - top));
         }
-        let terms = sum_over(&left, &right, |a, x| leading_abs(a) * leading_abs(x));
+        let terms = left.iter().zip(&right).map(|(&a, &x)| leading_abs(a) * leading_abs(x)).sum();
         Self { difference: blas::dot(&aview1(&left), &aview1(&right)), terms, exponent: top }
     }
 }
@@ -70,7 +70,7 @@ pub fn residuals<T: Element>(
     let underflow = ldexp((x.nrows() + 1) as f64, min_full_exponent::<T>());
     indexed(differences.view(), |i, k, difference| {
         let x_sizes = x_sizes.row(k).to_slice().expect("it is stored by rows");
-        let terms = leading_abs(lifted_b[[i, k]]) + sum_over(a.row(i), x_sizes, |a, x| a * x);
+        let terms = leading_abs(lifted_b[[i, k]]) + dot_sizes(a.row(i), x_sizes);
         if terms < underflow * (1.0 + a.row_sizes[i]) {
             return Residual::of_row(a.entries.row(i), a.row(i), b[[i, k]], x.column(k));
         }
@@ -78,13 +78,12 @@ pub fn residuals<T: Element>(
     })
 }
 
-/// The sum of `term` over pairs, in a fixed order that vectorises.
-#[inline]
-pub fn sum_over<S: Copy>(x: &[S], y: &[S], term: impl Fn(S, S) -> f64) -> f64 {
+/// The dot product of two vectors of sizes, in a fixed order that vectorises.
+pub fn dot_sizes(x: &[f64], y: &[f64]) -> f64 {
     let ((x_chunks, x_rest), (y_chunks, y_rest)) = (x.as_chunks::<8>(), y.as_chunks::<8>());
     let mut sums = [0.0; 8];
     for (x, y) in x_chunks.iter().zip(y_chunks) {
-        (0..8).for_each(|lane| sums[lane] += term(x[lane], y[lane]));
+        (0..8).for_each(|lane| sums[lane] += x[lane] * y[lane]);
     }
-    sums.into_iter().chain(x_rest.iter().zip(y_rest).map(|(&x, &y)| term(x, y))).sum()
+    sums.into_iter().chain(x_rest.iter().zip(y_rest).map(|(x, y)| x * y)).sum()
 }

@@ -10,6 +10,7 @@ pub mod reduce;
 mod rescue;
 pub mod rows;
 pub mod scaled;
+pub mod sizes;
 pub mod threads;
 pub mod tiles;
 mod update;

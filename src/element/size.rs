@@ -3,25 +3,30 @@
 pub use crate::arith::exponent;
 
 use super::{Element, Real, SealedReal};
+use crate::driver::sizes;
 use ndarray::{ArrayRef, Dimension};
 use num_traits::{Float, Zero};
 
 /// The larger part of an entry, to about 16 digits. NaN if either part is.
 #[inline]
 pub fn leading_abs<T: Element>(x: T) -> f64 {
-    let (re, im) = (x.real_part().leading_f64().abs(), x.imaginary_part().leading_f64().abs());
-    if T::IS_COMPLEX && (re < im || im.is_nan()) { im } else { re }
+    if T::IS_COMPLEX {
+        sizes::larger_part(leading_parts(x))
+    } else {
+        x.real_part().leading_f64().abs()
+    }
 }
 
 /// The absolute value, to about 16 digits.
 #[inline]
 pub fn leading_modulus<T: Element>(x: T) -> f64 {
-    let size = leading_abs(x);
-    if !T::IS_COMPLEX || size == 0.0 {
-        return size;
-    }
-    let (re, im) = (x.real_part().leading_f64() / size, x.imaginary_part().leading_f64() / size);
-    size * (re * re + im * im).sqrt()
+    sizes::modulus(leading_parts(x))
+}
+
+/// The real and imaginary parts, to about 16 digits.
+#[inline]
+pub fn leading_parts<T: Element>(x: T) -> [f64; 2] {
+    [x.real_part().leading_f64(), x.imaginary_part().leading_f64()]
 }
 
 /// Whether no entry is infinite or NaN.

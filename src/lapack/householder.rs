@@ -7,8 +7,7 @@ use crate::element::{Element, block_sizes};
 use crate::shape::require;
 use ndarray::Order::{ColumnMajor, RowMajor};
 use ndarray::{
-    Array1, Array2, ArrayRef2, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, Order, ShapeBuilder,
-    s,
+    Array1, Array2, ArrayRef2, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, Order, s,
 };
 use num_traits::{Float, Zero};
 
@@ -45,7 +44,7 @@ impl<T: Element> Reflector<T> {
 
     /// Writes `v` with `beta` in the place of its 1, as LAPACK stores it. Returns `tau`.
     pub fn store(&self, mut line: ArrayViewMut1<T>) -> T {
-        line.assign(&self.v);
+        blas::assign(&mut line, &self.v);
         line[0] = T::from_real(self.beta);
         self.tau
     }
@@ -74,10 +73,10 @@ pub struct BlockReflector<T> {
 impl<T: Element> BlockReflector<T> {
     /// From the reflectors under the diagonal of `packed`.
     pub fn new(packed: ArrayView2<T>, tau: &[T]) -> Self {
-        let mut v = Array2::zeros((packed.nrows(), tau.len()).f());
+        let mut v = blas::zeros((packed.nrows(), tau.len()), ColumnMajor);
         for (j, mut line) in v.columns_mut().into_iter().enumerate() {
             line[j] = T::one();
-            line.slice_mut(s![j + 1..]).assign(&packed.slice(s![j + 1.., j]));
+            blas::assign(&mut line.slice_mut(s![j + 1..]), &packed.slice(s![j + 1.., j]));
         }
         let mut t = Array2::zeros((tau.len(), tau.len()));
         blas::multiply(
@@ -95,8 +94,8 @@ impl<T: Element> BlockReflector<T> {
 
     /// Multiplies B by the block, or by its adjoint unless `transpose` is `No`. B should be stored in `order`.
     pub fn apply(&self, transpose: Transpose, order: Order, b: ArrayViewMut2<T>) {
-        let shape = (self.t.nrows(), b.ncols()).set_f(order.is_column_major());
-        let (mut w, mut tw) = (Array2::zeros(shape), Array2::zeros(shape));
+        let shape = (self.t.nrows(), b.ncols());
+        let (mut w, mut tw) = (blas::zeros(shape, order), blas::zeros(shape, order));
         let t = if transpose == Transpose::No {
             self.t.view().into()
         } else {

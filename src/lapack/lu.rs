@@ -11,8 +11,8 @@ use crate::element::Element;
 use crate::element::size::leading_abs;
 use crate::error::{Error, Result};
 use crate::shape::{require, require_square};
-use ndarray::Order::RowMajor;
-use ndarray::{Array1, Array2, ArrayRef2, ArrayViewMut2, Axis, ShapeBuilder, s};
+use ndarray::Order::{ColumnMajor, RowMajor};
+use ndarray::{Array1, ArrayRef2, ArrayViewMut2, Axis, s};
 
 /// The widest panel that is eliminated a column at a time.
 const PANEL: usize = 16;
@@ -156,8 +156,8 @@ fn update_right<T: Element>(a: ArrayViewMut2<T>, done: usize) {
 
 /// Eliminates in a packed panel, whose columns are contiguous.
 fn factor_panel<T: Element>(a: &mut ArrayRef2<T>, pivots: &mut [usize], start: usize, end: usize) {
-    let mut panel = Array2::zeros((a.nrows() - start, end - start).f());
-    panel.assign(&a.slice(s![start.., start..end]));
+    let mut panel = blas::zeros((a.nrows() - start, end - start), ColumnMajor);
+    blas::assign(&mut panel, &a.slice(s![start.., start..end]));
     for j in 0..end - start {
         let pivot = j + blas::iamax(&panel.slice(s![j.., j])).expect("the panel is tall");
         pivots[start + j] = start + pivot;
@@ -168,7 +168,7 @@ fn factor_panel<T: Element>(a: &mut ArrayRef2<T>, pivots: &mut [usize], start: u
         let (row, rest) = rest.split_at(Axis(0), 1);
         add_outer(column.slice(s![1.., 0]), row.row(0).mapv(|x| -x).view(), rest);
     }
-    a.slice_mut(s![start.., start..end]).assign(&panel);
+    blas::assign(&mut a.slice_mut(s![start.., start..end]), &panel);
 }
 
 /// Turns what lies under a column's first entry into multipliers. Under a zero pivot all is zero.

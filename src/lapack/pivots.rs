@@ -10,8 +10,12 @@ pub fn swap_rows<T>(a: &mut ArrayRef2<T>, i: usize, j: usize) {
         return a.swap((i, 0), (j, 0));
     }
     let (above, below) = a.view_mut().split_at(Axis(0), i.max(j));
-    let first = above.index_axis_move(Axis(0), i.min(j));
-    Zip::from(first).and(below.index_axis_move(Axis(0), 0)).for_each(std::mem::swap);
+    let (mut first, mut second) =
+        (above.index_axis_move(Axis(0), i.min(j)), below.index_axis_move(Axis(0), 0));
+    match (first.as_slice_mut(), second.as_slice_mut()) {
+        (Some(first), Some(second)) => first.swap_with_slice(second),
+        _ => Zip::from(first).and(second).for_each(std::mem::swap),
+    }
 }
 
 /// Exchanges two columns.

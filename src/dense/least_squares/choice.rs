@@ -4,7 +4,7 @@ use super::orthogonal::Orthogonal;
 use super::weighted::{Units, Weighted};
 use super::{Cutoff, Decomposition, Vectors};
 use crate::dense::residual::{Residual, residuals};
-use crate::dense::scaling::{Measured, Scaling, Unbounded, spread};
+use crate::dense::scaling::{Measured, Scaling, Sizes, Unbounded, spread};
 use crate::element::Element;
 use crate::element::size::{exponent, ldexp, leading_modulus};
 use crate::error::Result;
@@ -26,7 +26,7 @@ pub struct Choice<'a, T> {
 }
 
 /// The scaling that brings each column's largest entry near 1, if the rows have one size before and after.
-fn by_columns<T: Element>(a: &Measured<T>) -> Option<Scaling> {
+fn by_columns(a: &Sizes) -> Option<Scaling> {
     let scaling = Scaling::by_columns(a);
     let before =
         Vec::from_iter(a.row_sizes.iter().filter(|&&size| size > 0.0).map(|&size| exponent(size)));
@@ -36,7 +36,7 @@ fn by_columns<T: Element>(a: &Measured<T>) -> Option<Scaling> {
 }
 
 /// That scaling, if it leaves the entries even as well, so that reflections harm none of them.
-pub fn even_scaling<T: Element>(a: &Measured<T>) -> Option<Scaling> {
+pub fn even_scaling(a: &Sizes) -> Option<Scaling> {
     by_columns(a).filter(|scaling| scaling.is_flat(a))
 }
 

@@ -6,7 +6,7 @@
 
 use crate::blas;
 use crate::element::Element;
-use crate::element::size::{epsilon, leading_abs};
+use crate::element::size::{epsilon, leading_abs, leading_parts};
 use ndarray::{Array1, Array2, ShapeBuilder, s};
 use num_complex::Complex64;
 
@@ -164,9 +164,8 @@ impl<T: Element> Side<T> {
         self.diagonal.push(line[i]);
         blas::divide_all(line[i], &mut line);
         line[i] = T::one();
-        let part = |x: T::Real| leading_abs(x) * if x < num_traits::zero() { -1.0 } else { 1.0 };
         let multipliers = Vec::from_iter(
-            line.iter().map(|x| Complex64::new(part(x.real_part()), part(x.imaginary_part()))),
+            line.iter().map(|&x| leading_parts(x)).map(|[re, im]| Complex64::new(re, im)),
         );
         for share in &mut self.shares {
             let of_pivot = share[i];

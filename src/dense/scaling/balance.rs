@@ -5,8 +5,8 @@
 //! The one taken here lies midway between the two extreme ones, in each irreducible block.
 
 use super::graph::{Graph, reversed, shortest_paths, strong_components};
-use super::{Measured, Scaling};
-use crate::element::Element;
+use super::{Scaling, Sizes};
+
 use crate::element::size::{exponent, ldexp};
 use crate::error::{Error, Result};
 
@@ -26,7 +26,7 @@ pub struct BlockTriangular {
 
 impl BlockTriangular {
     /// It fails if the places of the zeros alone make the matrix singular.
-    pub fn of<T: Element>(a: &Measured<T>) -> Result<Self> {
+    pub fn of(a: &Sizes) -> Result<Self> {
         let costs = (0..a.row_sizes.len()).map(|i| {
             let entries = a.row(i).iter().enumerate().filter(|(_, size)| **size > 0.0);
             entries.map(|(j, &size)| (j, -logarithm(size))).collect()

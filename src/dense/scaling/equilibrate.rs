@@ -3,32 +3,54 @@
 use super::Unbounded;
 use crate::dense::copy::{copy, indexed};
 use crate::dense::operand::{Part, largest};
+use crate::driver::sizes;
 use crate::element::Element;
-use crate::element::size::{exponent, ldexp, leading_abs};
+use crate::element::size::{exponent, ldexp};
 use crate::error::Result;
+use crate::kernel::Format;
+use crate::view::View;
 use ndarray::{Array2, ArrayView2, Order};
+use std::ops::Deref;
 
-/// A finite matrix, with the sizes that scalings and error bounds are made from.
-pub struct Measured<'a, T> {
-    pub entries: ArrayView2<'a, T>,
-    /// The size of each entry, stored by rows.
+/// The sizes of a matrix's entries, which scalings and error bounds are made from.
+pub struct Sizes {
+    /// Stored by rows.
     pub sizes: Array2<f64>,
     /// The largest size in each row.
     pub row_sizes: Vec<f64>,
 }
 
+/// A finite matrix with its [`Sizes`].
+pub struct Measured<'a, T> {
+    pub entries: ArrayView2<'a, T>,
+    sizes_of_entries: Sizes,
+}
+
 impl<'a, T: Element> Measured<'a, T> {
     pub fn new(entries: ArrayView2<'a, T>) -> Result<Self> {
-        let mut sizes = entries.mapv(leading_abs);
-        if !sizes.is_standard_layout() {
-            sizes = copy(sizes.view(), Part::Whole, Order::RowMajor);
-        }
-        let row_sizes = sizes.outer_iter().map(|row| row.fold(0, |size, x| x.to_bits().max(size)));
-        let row_sizes = Vec::from_iter(row_sizes.map(f64::from_bits));
-        if !row_sizes.iter().all(|size| size.is_finite()) {
+        let sizes = Sizes::of(&T::table().format, View::of(&entries));
+        if !sizes.row_sizes.iter().all(|size| size.is_finite()) {
             largest(entries, Part::Whole)?;
         }
-        Ok(Self { entries, sizes, row_sizes })
+        Ok(Self { entries, sizes_of_entries: sizes })
+    }
+}
+
+impl<T> Deref for Measured<'_, T> {
+    type Target = Sizes;
+
+    fn deref(&self) -> &Sizes {
+        &self.sizes_of_entries
+    }
+}
+
+impl Sizes {
+    fn of(format: &Format, a: View) -> Self {
+        let sizes =
+            Array2::from_shape_vec(a.dim(), sizes::of_entries(format, a)).expect("as many entries");
+        // As integers, NaN sorts above infinity.
+        let row_sizes = sizes.outer_iter().map(|row| row.fold(0, |size, x| x.to_bits().max(size)));
+        Self { row_sizes: row_sizes.map(f64::from_bits).collect(), sizes }
     }
 
     /// The sizes in one row.
@@ -51,22 +73,22 @@ pub struct Scaling {
 
 impl Scaling {
     /// One power for all, which brings the largest entry near 1.
-    pub fn uniform<T: Element>(a: &Measured<T>) -> Self {
+    pub fn uniform(a: &Sizes) -> Self {
         Self { rows: vec![-a.order(); a.sizes.nrows()], columns: vec![0; a.sizes.ncols()] }
     }
 
     /// Brings the largest entry of each row near 1, and then that of each column (`geequb`).
-    pub fn equilibrating<T: Element>(a: &Measured<T>) -> Self {
+    pub fn equilibrating(a: &Sizes) -> Self {
         Self::with_rows(a, a.row_sizes.iter().map(|&size| -exponent(size)).collect())
     }
 
     /// Brings the largest entry of each column near 1, and scales all rows alike.
-    pub fn by_columns<T: Element>(a: &Measured<T>) -> Self {
+    pub fn by_columns(a: &Sizes) -> Self {
         Self::with_rows(a, Self::uniform(a).rows)
     }
 
     /// Keeps the scaling of the columns, and brings the largest entry of each row near 1.
-    pub fn then_rows<T: Element>(&self, a: &Measured<T>) -> Self {
+    pub fn then_rows(&self, a: &Sizes) -> Self {
         let shift = |(i, &own): (usize, &i32)| {
             largest_order(a.row(i), &self.columns).map_or(own, |order| -order)
         };
@@ -77,7 +99,7 @@ impl Scaling {
     }
 
     /// Brings the largest entry of each column near 1, after this scaling of the rows.
-    fn with_rows<T: Element>(a: &Measured<T>, rows: Vec<i32>) -> Self {
+    fn with_rows(a: &Sizes, rows: Vec<i32>) -> Self {
         let mut largest = vec![0.0; a.sizes.ncols()];
         for (i, &shift) in rows.iter().enumerate() {
             let (first, second) = halves(shift);
@@ -101,7 +123,7 @@ impl Scaling {
 
     /// Whether three quarters of each scaled row are within `2^16` of 1. No other scaling can then
     /// make the matrix much better conditioned.
-    pub fn is_flat<T: Element>(&self, a: &Measured<T>) -> bool {
+    pub fn is_flat(&self, a: &Sizes) -> bool {
         let floors = Vec::from_iter(self.columns.iter().map(|shift| ldexp(1.0, -16 - shift)));
         self.rows.iter().enumerate().all(|(i, &shift)| {
             let (first, second) = halves(shift);

@@ -7,6 +7,6 @@ mod range;
 mod unbounded;
 
 pub use balance::BlockTriangular;
-pub use equilibrate::{Measured, Scaling, spread};
+pub use equilibrate::{Measured, Scaling, Sizes, spread};
 pub use range::{Range, Scaled, min_full_exponent, shift_all, solve_in_range};
 pub use unbounded::{Unbounded, apply_scaled, bounded, unbounded};

@@ -2,7 +2,7 @@
 
 use super::factors::{Factors, inverse_norm};
 use crate::dense::copy::indexed;
-use crate::dense::residual::sum_over;
+use crate::dense::residual::dot_sizes;
 use crate::dense::scaling::{BlockTriangular, Measured, Scaling, Unbounded};
 use crate::element::Element;
 use crate::element::size::{exponent, leading_abs};
@@ -175,6 +175,6 @@ impl<F: Element> Block<F> {
 /// The product of a matrix that is stored by rows with a vector.
 fn times(a: &Array2<f64>, x: &[f64]) -> Vec<f64> {
     a.axis_iter(Axis(0))
-        .map(|row| sum_over(row.to_slice().expect("it is stored by rows"), x, |a, x| a * x))
+        .map(|row| dot_sizes(row.to_slice().expect("it is stored by rows"), x))
         .collect()
 }

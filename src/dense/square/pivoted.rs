@@ -2,12 +2,13 @@
 
 use super::factors::{Factors, inverse_norm, trusted_condition};
 use crate::dense::operand::{Part, largest};
-use crate::dense::residual::sum_over;
-use crate::dense::scaling::{BlockTriangular, Measured, Scaling, min_full_exponent, spread};
+use crate::dense::scaling::{BlockTriangular, Measured, Scaling, Sizes, min_full_exponent, spread};
+use crate::driver::sizes::add_row_sums;
 use crate::element::Element;
-use crate::element::size::{epsilon, exponent, ldexp, leading_abs, max_exponent};
+use crate::element::size::{epsilon, exponent, ldexp, max_exponent};
 use crate::lapack::{self, Transpose};
-use ndarray::{Array2, s};
+use crate::view::{Triangle, View};
+use ndarray::Array2;
 
 /// How far a random probe may fall short of the inverse's norm. The odds against that are about as high.
 const PROBE_MARGIN: f64 = 1e12;
@@ -34,9 +35,9 @@ impl<F: Element> Pivoted<F> {
             }
         }
         let (mut packed, mut pivots) = (scaling.apply::<T, F>(a.entries, lift), vec![0; n]);
-        let norm = infinity_norm(&packed, |_| 0);
+        let norm = infinity_norm(&packed, None);
         lapack::lu(&mut packed, &mut pivots).ok()?;
-        let growth = Some(infinity_norm(&packed, |i| i) / norm)
+        let growth = Some(infinity_norm(&packed, Some(Triangle::Upper)) / norm)
             .filter(|growth| n == 0 || growth.is_finite())?;
         let (rows, columns) = (lapack::permutation(&pivots, n), Vec::from_iter(0..n));
         let form = BlockTriangular { rows, columns, bounds: vec![0, n], scaling };
@@ -56,7 +57,7 @@ impl<F: Element> Pivoted<F> {
 
     /// Whether the matrix is dense and even, and its pivots did not grow. The errors of the factors are
     /// then small beside every entry, and no scaling would do better.
-    pub fn is_ordinary<T: Element>(&self, a: &Measured<T>) -> bool {
+    pub fn is_ordinary(&self, a: &Sizes) -> bool {
         let scaling = &self.factors.form.scaling;
         self.growth <= 4.0 * (scaling.rows.len() as f64).sqrt()
             && spread(&scaling.columns) <= 4
@@ -84,11 +85,9 @@ impl<F: Element> Pivoted<F> {
     }
 }
 
-/// The largest sum of sizes in a row, from column `first(i)` of row `i` on. It is NaN if a sum is.
-fn infinity_norm<F: Element>(a: &Array2<F>, first: fn(usize) -> usize) -> f64 {
-    let sums = (0..a.nrows()).map(|i| {
-        let row = a.slice(s![i, first(i)..]).to_slice().expect("it is stored by rows");
-        sum_over(row, row, |x, _| leading_abs(x)).abs()
-    });
-    sums.max_by(f64::total_cmp).unwrap_or(0.0)
+/// The largest sum of moduli in a row of a triangle, or of the whole. It is NaN if a sum is.
+fn infinity_norm<F: Element>(a: &Array2<F>, triangle: Option<Triangle>) -> f64 {
+    let mut sums = vec![0.0; a.nrows()];
+    add_row_sums(&F::table().format, View::of(a), triangle.map(Into::into), &mut sums);
+    sums.into_iter().map(f64::abs).max_by(f64::total_cmp).unwrap_or(0.0)
 }
