@@ -8,6 +8,7 @@ use multiword::prelude::*;
 use multiword::{Dd, Error, lapack};
 use ndarray::{Array2, Axis, array, s};
 use num_complex::Complex;
+use num_traits::Float;
 
 fn form<T: Checked>(transpose: Transpose, a: &Array2<T>) -> Array2<T> {
     match transpose {
@@ -90,7 +91,7 @@ fn in_place<T: Checked>() {
             solves(&|a, x| Ldl::in_place(a.view_mut()).unwrap().solve_in_place(x), lower()),
         ] {
             assert!(
-                stored.indexed_iter().all(|((i, j), x)| (i < j) == (*x != *x)),
+                stored.indexed_iter().all(|((i, j), x)| (i < j) == x.real_part().is_nan()),
                 "the upper triangle was touched"
             );
         }
