@@ -2,7 +2,8 @@
 #![allow(unsafe_code)]
 
 use multiword::iterative::{self, Options, Progress};
-use multiword::{Dd, Qd, accurate, blas, io};
+use multiword::prelude::*;
+use multiword::{Dd, Qd, accurate, blas, dense, io};
 use ndarray::{Array1, Array2};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::ControlFlow;
@@ -81,6 +82,18 @@ fn scratch_memory_can_be_released() {
         blas::gemm(-Qd::ONE, &a, &a, Qd::ONE, &mut c);
     });
     assert!(c.iter().all(|&x| x == 0.0));
+}
+
+#[test]
+fn spectra_take_a_few_copies_of_the_matrix() {
+    let _turn = TURN.lock().unwrap();
+    // One matrix of this order would take 244 MiB.
+    let (diagonal, below) = (Array1::zeros(4000), Array1::from_elem(3999, Dd::ONE));
+    assert!(scratch(|| drop(dense::eigvalsh_tridiagonal(&diagonal, &below).unwrap())) < 4);
+    // This one takes 2 MiB.
+    let a = Array2::from_shape_fn((512, 512), |(i, j)| ((i * j + i + j) as f64).sin());
+    assert!(scratch(|| drop(a.eigh().unwrap())) <= 5 * 2);
+    assert!(scratch(|| drop(a.svd().unwrap())) <= 7 * 2);
 }
 
 #[test]

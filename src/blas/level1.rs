@@ -1,15 +1,15 @@
 //! Level 1: vectors.
 
 use super::Conjugate;
-use crate::driver::{reduce, rows, sizes};
+use crate::driver::{reduce, sizes};
+use crate::element::Element;
 use crate::element::size::{exponent, ldexp, leading_abs, phase};
-use crate::element::{Element, Real};
 use crate::math::Op;
 use crate::shape::require_same;
 use crate::vector::Argument::{Array, Output, Value};
 use crate::vector::apply;
-use crate::view::{View, ViewMut};
-use ndarray::{Array1, ArrayRef, ArrayRef1, ArrayViewMut2, Axis, Dimension, Zip};
+use crate::view::View;
+use ndarray::{Array1, ArrayRef, ArrayRef1, Axis, Dimension, Zip};
 use num_traits::{Float, One};
 
 /// `y = alpha x + y`, on arrays of any dimension.
@@ -133,19 +133,4 @@ pub fn rot<T: Element>(x: &mut ArrayRef1<T>, y: &mut ArrayRef1<T>, c: T::Real, s
         axpy(s, &y, &mut x);
         apply(Op::MulAdd, [Value(&c), Output, Array(&from_x)], &mut y);
     }
-}
-
-/// Turns rows `x = row` and `y = row + 1` into `c x + s y` and `c y - s x`.
-#[derive(Clone, Copy)]
-pub(crate) struct Givens<T> {
-    pub row: usize,
-    pub c: T,
-    pub s: T,
-}
-
-/// Applies rotations, in order, to neighbouring rows of a finite matrix whose rows are contiguous.
-pub(crate) fn rotate_rows<R: Real>(rotations: &[Givens<R>], mut matrix: ArrayViewMut2<R>) {
-    let (rows, factors): (Vec<_>, Vec<_>) =
-        rotations.iter().map(|turn| (turn.row, [turn.c, turn.s])).unzip();
-    rows::rotate(R::table(), &rows, bytemuck::cast_slice(&factors), ViewMut::of(&mut matrix));
 }

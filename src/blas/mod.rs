@@ -34,7 +34,7 @@ pub use triangular::{trmm, trmv, trsm, trsv};
 pub use update::{her, her2, her2k, herk, syr, syr2, syr2k, syrk};
 
 pub(crate) use general::{Factor, add_outer, multiply};
-pub(crate) use level1::{Givens, divide_all, rotate_rows};
+pub(crate) use level1::divide_all;
 
 use crate::element::Element;
 use crate::view::{View, ViewMut};

@@ -1,18 +1,20 @@
 //! Eigenvalues and eigenvectors of symmetric and Hermitian matrices.
 
-use super::copy::{converted, padded};
-use super::operand::in_range;
+use super::copy::converted;
+use super::graded;
+use super::grading::{ORDINARY_SPREAD, is_diagonal, spread, triangle_sizes};
+use super::operand::{Part, in_range};
 use super::scaling::{Range, Scaled};
 use crate::driver::threads;
 use crate::element::Element;
 use crate::element::size::ldexp;
 use crate::error::Result;
-use crate::lapack::qr_iteration::ascending;
-use crate::lapack::rotations::Rotations;
-use crate::lapack::{self, Transpose, factorization_work, tridiagonal};
-use ndarray::{Array1, Array2, ArrayView2, s};
+use crate::lapack::factorization_work;
+use crate::lapack::tridiagonal::diagonalize;
+use ndarray::{Array1, Array2, ArrayView2};
+use std::ops::{self, Bound, RangeBounds};
 
-/// `A = V diag(values) V^H`.
+/// Eigenvalues and their vectors: `A V = V diag(values)`, or `A V = B V diag(values)` for a pencil.
 ///
 /// ```
 /// use multiword::{Dd, prelude::*};
@@ -26,47 +28,80 @@ use ndarray::{Array1, Array2, ArrayView2, s};
 pub struct Eigh<T: Element> {
     /// The eigenvalues, ascending.
     pub values: Array1<T::Real>,
-    /// Orthonormal eigenvectors, one a column.
+    /// The eigenvectors, one a column. They are orthonormal: `V^H V = I`, or `V^H B V = I` for a pencil.
     pub vectors: Array2<T>,
 }
 
-#[track_caller]
-pub fn eigh<T: Element>(a: ArrayView2<T>) -> Result<Eigh<T>> {
-    let Eigh { values, vectors } =
-        decompose::<T::Spectral>(Scaled::hermitian("eigh", a, Range::Spectral)?)?;
-    Ok(Eigh { values: in_range(converted(values))?, vectors: converted(vectors) })
+/// Which eigenvalues a caller wants, by their place in ascending order.
+#[derive(Clone)]
+pub enum Wanted {
+    /// All of them, without vectors.
+    Values,
+    /// These, with their vectors.
+    Pairs(ops::Range<usize>),
 }
 
-fn decompose<T: Element>(Scaled { mut matrix, exponent }: Scaled<Array2<T>>) -> Result<Eigh<T>> {
-    let n = matrix.nrows();
-    threads::in_pool(factorization_work::<T>((n, n)), || {
-        let ((band, tau), mut rotations) = (tridiagonal::reduce(&mut matrix), Rotations::kept(n));
-        let values = band.diagonalise(|block| tridiagonal::sweep(block, &mut rotations))?;
-        let order = ascending(&values);
-        let mut vectors = padded(rotations.into_columns(&order).view(), n);
-        let under_first = s![n.min(1).., ..];
-        lapack::apply_q(
-            Transpose::No,
-            &matrix.slice(under_first),
-            &tau,
-            &mut vectors.slice_mut(under_first),
+impl Wanted {
+    /// It panics unless the range lies within `0..n`.
+    #[track_caller]
+    pub fn pairs(routine: &str, range: impl RangeBounds<usize>, n: usize) -> Self {
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&start) => start.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&end) => end.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => n,
+        };
+        assert!(
+            start <= end && end <= n,
+            "{routine}: the range {start}..{end} does not fit {n} eigenvalues"
         );
-        Ok(Eigh { values: in_order(&values, &order, exponent), vectors })
-    })
+        Self::Pairs(start..end)
+    }
+
+    pub(super) fn vectors(&self) -> ops::Range<usize> {
+        if let Self::Pairs(range) = self { range.clone() } else { 0..0 }
+    }
+
+    /// The caller's result, from that of [`decompose`].
+    pub(super) fn result<S: Element, T: Element>(
+        &self,
+        Eigh { values, vectors }: Eigh<S>,
+    ) -> Result<Eigh<T>> {
+        let is_empty = matches!(self, Self::Pairs(range) if range.is_empty());
+        let values = if is_empty { Array1::zeros(0) } else { values };
+        Ok(Eigh { values: in_range(converted(values))?, vectors: converted(vectors) })
+    }
 }
 
 #[track_caller]
-pub fn eigenvalues<T: Element>(a: ArrayView2<T>) -> Result<Array1<T::Real>> {
-    let Scaled { mut matrix, exponent } =
-        Scaled::<Array2<T::Spectral>>::hermitian("eigvalsh", a, Range::Spectral)?;
-    let (band, _) =
-        threads::in_pool(factorization_work::<T>(a.dim()), || tridiagonal::reduce(&mut matrix));
-    let values =
-        band.diagonalise(|block| tridiagonal::sweep(block, &mut Rotations::discarded()))?;
-    in_range(converted(in_order(&values, &ascending(&values), exponent)))
+pub fn eigh<T: Element>(routine: &str, a: ArrayView2<T>, wanted: Wanted) -> Result<Eigh<T>> {
+    wanted.result(decompose::<T::Spectral>(
+        Scaled::hermitian(routine, a, Range::Safe)?,
+        wanted.vectors(),
+    )?)
 }
 
-/// The values with these indices, times `2^exponent`.
-pub fn in_order<T: Element>(values: &[T], order: &[usize], exponent: i32) -> Array1<T> {
-    order.iter().map(|&index| ldexp(values[index], exponent)).collect()
+/// The `wanted` pairs of a lower triangle that is stored by columns, or all the values if none is wanted.
+pub(super) fn decompose<T: Element>(
+    a: Scaled<Array2<T>>,
+    wanted: ops::Range<usize>,
+) -> Result<Eigh<T>> {
+    let is_diagonal = is_diagonal(a.matrix.view());
+    let is_graded = !is_diagonal && spread(triangle_sizes(a.matrix.view())) > ORDINARY_SPREAD;
+    let range = if is_graded { Range::Graded } else { Range::Spectral };
+    let mut a = if is_diagonal { a } else { a.rescaled(Part::Lower, range)? };
+    threads::in_pool(factorization_work::<T>(a.matrix.dim()), || {
+        if is_graded {
+            return graded::eigh(a, wanted);
+        }
+        let (values, vectors) = diagonalize(&mut a.matrix, wanted);
+        Ok(Eigh {
+            values: values.into_iter().map(|value| ldexp(value, a.exponent)).collect(),
+            vectors,
+        })
+    })
 }

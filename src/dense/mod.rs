@@ -6,8 +6,11 @@
 
 mod cholesky;
 mod copy;
+mod definite_pencil;
 mod determinant;
 mod eigen;
+mod graded;
+mod grading;
 mod ldl;
 mod least_squares;
 mod lu;
@@ -20,6 +23,7 @@ mod scaling;
 mod square;
 mod substitution;
 mod svd;
+mod tridiagonal;
 
 pub use crate::lapack::Transpose;
 pub use cholesky::Cholesky;
@@ -33,9 +37,11 @@ pub use operand::Columns;
 pub use qr::Qr;
 pub use square::Condition;
 pub use svd::Svd;
+pub use tridiagonal::{eigh_tridiagonal, eigvalsh_tridiagonal};
 
-pub(crate) use eigen::{eigenvalues, eigh};
+pub(crate) use definite_pencil::eigh_generalized;
+pub(crate) use eigen::{Wanted, eigh};
 pub(crate) use least_squares::{least_squares, null_space, pseudo_inverse, rank};
 pub(crate) use norm::norm;
 pub(crate) use square::{condition, determinant, inverse, solve, solve_refined};
-pub(crate) use svd::{singular_values, svd};
+pub(crate) use svd::svd;

@@ -1,17 +1,18 @@
 //! The singular value decomposition.
 
 use super::copy::{adjoint, converted, copy, padded, upper};
-use super::eigen::in_order;
+use super::graded;
+use super::grading::{ORDINARY_SPREAD, is_diagonal, line_spreads, spread};
 use super::operand::{Part, in_range, largest};
 use super::scaling::{Range, Scaled};
 use crate::driver::threads;
-use crate::element::{Element, Real};
+use crate::element::Element;
+use crate::element::size::ldexp;
 use crate::error::Result;
-use crate::lapack::qr_iteration::{Band, ascending};
-use crate::lapack::rotations::Rotations;
-use crate::lapack::{self, Transpose, bidiagonal, factorization_work};
+use crate::lapack::rank_revealing::PathElimination;
+use crate::lapack::{self, Transpose, divide_conquer, factorization_work};
 use ndarray::{Array1, Array2, ArrayView2, Order, s};
-use num_traits::Float;
+use num_traits::Zero;
 
 /// `A = U diag(s) V^H`, thin: for an `m` by `n` matrix there are as many values as the smaller of the two.
 ///
@@ -33,89 +34,89 @@ pub struct Svd<T: Element> {
     pub vt: Array2<T>,
 }
 
-/// The matrix to reduce: `a` or its transpose, whichever is tall, or just the R of a very tall one.
-struct Tall<T> {
-    scaled: Scaled<Array2<T>>,
-    /// The factors and `tau` of that first QR factorization.
-    outer: Option<(Array2<T>, Vec<T>)>,
+impl<T: Element> Svd<T> {
+    /// The decomposition of the transpose.
+    fn transposed(self) -> Self {
+        let turned = |x: Array2<T>| copy(x.t(), Part::Whole, Order::RowMajor);
+        Self { u: turned(self.vt), s: self.s, vt: turned(self.u) }
+    }
 }
 
-impl<T: Element> Tall<T> {
-    fn of<S: Element>(a: ArrayView2<S>) -> Result<Self> {
-        largest(a, Part::Whole)?;
-        let a = if a.nrows() < a.ncols() { a.reversed_axes() } else { a };
-        let mut scaled = Scaled::copy(a, Order::ColumnMajor, Range::Spectral)?;
-        if 2 * a.nrows() <= 3 * a.ncols() {
-            return Ok(Self { scaled, outer: None });
+/// The decomposition, whose vectors are empty unless they are asked for.
+pub fn svd<T: Element>(a: ArrayView2<T>, with_vectors: bool) -> Result<Svd<T>> {
+    largest(a, Part::Whole)?;
+    let is_wide = a.nrows() < a.ncols();
+    let tall =
+        copy::<T, T::Spectral>(if is_wide { a.t() } else { a }, Part::Whole, Order::ColumnMajor);
+    let found =
+        threads::in_pool(factorization_work::<T>(a.dim()), || decompose(tall, with_vectors))?;
+    let Svd { u, s, vt } = if is_wide { found.transposed() } else { found };
+    Ok(Svd { u: converted(u), s: in_range(converted(s))?, vt: converted(vt) })
+}
+
+/// Chooses the method for a square or tall matrix that is stored by columns.
+fn decompose<T: Element>(a: Array2<T>, with_vectors: bool) -> Result<Svd<T>> {
+    let ((m, n), scaled) = (a.dim(), |a, range| Scaled::in_place(a, Part::Whole, range));
+    if is_diagonal(a.view()) {
+        return Ok(ordinary(scaled(a, Range::Safe)?, with_vectors));
+    } else if PathElimination::entries(&a).is_some() {
+        // A bidiagonal matrix can have tiny singular values though all its entries are of one size.
+        let a = scaled(a, Range::Graded)?;
+        let elimination =
+            PathElimination::new((m, n), PathElimination::entries(&a.matrix).expect("it was seen"));
+        if spread(elimination.pivot_sizes()) <= ORDINARY_SPREAD {
+            return Ok(ordinary(a.rescaled(Part::Whole, Range::Spectral)?, with_vectors));
         }
-        let mut tau = vec![T::zero(); a.ncols()];
-        lapack::qr(&mut scaled.matrix, &mut tau);
-        let r = copy(
-            upper(scaled.matrix.slice(s![..a.ncols(), ..]), 0).view(),
-            Part::Whole,
-            Order::ColumnMajor,
-        );
-        Ok(Self { outer: Some((std::mem::replace(&mut scaled.matrix, r), tau)), scaled })
+        let [matrix, y] = elimination.factors();
+        return graded::svd(Scaled { matrix, ..a }, Some(y), with_vectors);
+    }
+    let [rows, columns] = line_spreads(a.view());
+    if rows.max(columns) <= ORDINARY_SPREAD {
+        Ok(ordinary(scaled(a, Range::Spectral)?, with_vectors))
+    } else if m == n && rows > columns {
+        // QR factorization is blind to the scale of the columns, so the grading goes there.
+        Ok(graded::svd(scaled(a.reversed_axes(), Range::Graded)?, None, with_vectors)?.transposed())
+    } else {
+        graded::svd(scaled(a, Range::Graded)?, None, with_vectors)
     }
 }
 
-/// The signed values on the final diagonal, the singular values, and the order that relates them.
-fn diagonalise<R: Real>(
-    band: Band<R>,
-    exponent: i32,
-    rotations: &mut [Rotations<R>; 2],
-) -> Result<(Vec<R>, Array1<R>, Vec<usize>)> {
-    let signed = band.diagonalise(|block| bidiagonal::sweep(block, rotations))?;
-    let values: Vec<R> = signed.iter().map(|value| value.abs()).collect();
-    let order = ascending(&Vec::from_iter(values.iter().map(|&value| -value)));
-    Ok((signed, in_order(&values, &order, exponent), order))
-}
-
-pub fn svd<T: Element>(a: ArrayView2<T>) -> Result<Svd<T>> {
-    let Svd { u, s, vt } = threads::in_pool(factorization_work::<T>(a.dim()), || {
-        decompose::<T::Spectral>(Tall::of(a)?)
-    })?;
-    let turned = |x: Array2<T::Spectral>| copy(x.t(), Part::Whole, Order::RowMajor);
-    let (u, vt) =
-        if a.nrows() < a.ncols() { (turned(vt), turned(u)) } else { (converted(u), converted(vt)) };
-    Ok(Svd { u, s: in_range(converted(s))?, vt })
-}
-
-fn decompose<T: Element>(
-    Tall { scaled: Scaled { mut matrix, exponent }, outer }: Tall<T>,
-) -> Result<Svd<T>> {
-    let (m, n) = matrix.dim();
-    let ((band, [q, p]), mut rotations) =
-        (bidiagonal::reduce(&mut matrix), [Rotations::kept(n), Rotations::kept(n)]);
-    let (signed, s, order) = diagonalise(band, exponent, &mut rotations)?;
-    let [left, mut right] = rotations.map(|rotations| rotations.into_columns(&order));
-    for (mut column, &index) in right.columns_mut().into_iter().zip(&order) {
-        if signed[index].is_sign_negative() {
-            column.mapv_inplace(|x| -x);
-        }
+/// Reduces the matrix to bidiagonal form, or just the R of a very tall one, and divides and conquers.
+fn ordinary<T: Element>(
+    Scaled { mut matrix, exponent }: Scaled<Array2<T>>,
+    with_vectors: bool,
+) -> Svd<T> {
+    let ((m, n), beside) = (matrix.dim(), matrix.ncols().saturating_sub(1));
+    let outer = (2 * m > 3 * n).then(|| {
+        let mut tau = vec![T::zero(); n];
+        lapack::qr(&mut matrix, &mut tau);
+        let r = copy(upper(matrix.slice(s![..n, ..]), 0).view(), Part::Whole, Order::ColumnMajor);
+        (std::mem::replace(&mut matrix, r), tau)
+    });
+    let (mut d, mut e) = (vec![T::Real::zero(); n], vec![T::Real::zero(); beside]);
+    let (mut tau_q, mut tau_p) = (vec![T::zero(); n], vec![T::zero(); beside]);
+    lapack::bidiagonalize(&mut matrix, &mut d, &mut e, &mut tau_q, &mut tau_p);
+    let [left, right] = divide_conquer::singular(&mut d, &e, with_vectors);
+    let s = d.into_iter().map(|value| ldexp(value, exponent)).collect();
+    if !with_vectors || n == 0 {
+        let [m, n] = if with_vectors { [m, n] } else { [0, 0] };
+        return Svd { u: Array2::zeros((m, 0)), s, vt: Array2::zeros((0, n)) };
     }
-    let (mut u, mut v) = (padded(left.view(), m), padded(right.view(), n));
-    lapack::apply_q(Transpose::No, &matrix, &q, &mut u);
-    if let Some((factors, tau)) = outer {
-        u = padded(u.view(), factors.nrows());
-        lapack::apply_q(Transpose::No, &factors, &tau, &mut u);
-    }
-    let under_first = s![n.min(1).., ..];
+
+    let (mut u, mut v) = (Array2::zeros(matrix.dim()), Array2::zeros((n, n)));
+    left.write(&mut u, T::from_real);
+    right.write(&mut v, T::from_real);
+    drop((left, right));
+    lapack::apply_q(Transpose::No, &matrix, &tau_q, &mut u);
     lapack::apply_q(
         Transpose::No,
-        &matrix.t().slice(under_first),
-        &p,
-        &mut v.slice_mut(under_first),
+        &matrix.t().slice(s![1.., ..]),
+        &tau_p,
+        &mut v.slice_mut(s![1.., ..]),
     );
-    Ok(Svd { u, s, vt: adjoint(v.view()) })
-}
-
-pub fn singular_values<T: Element>(a: ArrayView2<T>) -> Result<Array1<T::Real>> {
-    threads::in_pool(factorization_work::<T>(a.dim()), || {
-        let Scaled { mut matrix, exponent } = Tall::<T::Spectral>::of(a)?.scaled;
-        let mut rotations = [Rotations::discarded(), Rotations::discarded()];
-        in_range(converted(
-            diagonalise(bidiagonal::reduce(&mut matrix).0, exponent, &mut rotations)?.1,
-        ))
-    })
+    if let Some((factors, tau)) = outer {
+        u = padded(u.view(), m);
+        lapack::apply_q(Transpose::No, &factors, &tau, &mut u);
+    }
+    Svd { u, s, vt: adjoint(v.view()) }
 }

@@ -1,19 +1,9 @@
-//! Kernels that work on whole rows: plane rotations, and the sums of a sparse matrix.
+//! The kernel that works on whole rows: the sums of a sparse matrix.
 
-use super::threads;
-use super::tiles::{TileSize, for_each_tile};
 use crate::kernel::Table;
 use crate::kernel::scratch::{Scratch, Slot};
 use crate::kernel::slab::SLAB;
 use crate::view::{View, ViewMut};
-
-/// A [`RotateKernel`](crate::kernel::rotate::RotateKernel) over threads.
-pub fn rotate(table: &Table, rows: &[usize], factors: &[u8], matrix: ViewMut) {
-    let threads = threads::count_for(table.work([4, rows.len(), matrix.columns()]));
-    for_each_tile(threads, TileSize::columns(usize::MAX), matrix, &|_, _, columns| {
-        (table.kernels.rotate)(rows, factors, columns);
-    });
-}
 
 /// A [`SlabKernel`](crate::kernel::slab::SlabKernel) for any type. Each part of a complex sum is a
 /// real sum of twice as many terms.

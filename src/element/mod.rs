@@ -194,7 +194,7 @@ impl<T: Real + NumOps<f64> + NumAssignOps<f64> + PartialOrd<f64>> Real64 for T {
 /// What the crate alone knows of an [`Element`].
 pub(crate) trait Sealed: Pod + Neg<Output = Self> + Send + Sync {
     /// The narrowest type of `f64` words that is at least as precise. The range of `f32` words is too
-    /// little for the products of small sines in a QR iteration, and for badly scaled systems.
+    /// little for the secular equation of divide and conquer, and for badly scaled systems.
     type Spectral: Element;
 
     fn table() -> &'static Table;

@@ -16,20 +16,12 @@ use bytemuck::must_cast;
 use num_complex::Complex;
 
 /// For products whose cost for each multiply-add is flat from small sizes on.
-const SMALL_BLOCKS: BlockSizes = BlockSizes {
-    reflectors: 64,
-    delayed_updates: 32,
-    rotations_as_products: usize::MAX,
-    filled_triangle: 32,
-};
+const SMALL_BLOCKS: BlockSizes =
+    BlockSizes { reflectors: 64, delayed_updates: 32, filled_triangle: 32 };
 
 /// For residues, whose cost for each multiply-add falls until the blocks are large.
-const LARGE_BLOCKS: BlockSizes = BlockSizes {
-    reflectors: 128,
-    delayed_updates: 64,
-    rotations_as_products: 160,
-    filled_triangle: 512,
-};
+const LARGE_BLOCKS: BlockSizes =
+    BlockSizes { reflectors: 128, delayed_updates: 64, filled_triangle: 512 };
 
 pub static F32: Table =
     real::<f32, 1>(1, map::floats::<f32>, LargeGemm::Native(native::sgemm), SMALL_BLOCKS);

@@ -2,11 +2,12 @@
 
 use crate::dense::{
     self, Cholesky, Columns, Condition, Cutoff, Eigh, Ldl, LeastSquares, LogDeterminant, Lu, Norm,
-    Qr, Svd,
+    Qr, Svd, Wanted,
 };
 use crate::element::Element;
 use crate::error::Result;
 use ndarray::{Array, Array1, Array2, ArrayRef, ArrayRef2};
+use std::ops::RangeBounds;
 
 /// Solvers and factorizations, for real and complex matrices.
 ///
@@ -145,12 +146,70 @@ pub trait Linalg<T: Element>: Sealed {
     fn qr_pivoted(&self) -> Result<Qr<T>>;
 
     /// The eigenvalues and eigenvectors of a symmetric or Hermitian matrix, from the lower triangle.
+    ///
+    /// The values of a graded definite matrix are each accurate relative to themselves.
     fn eigh(&self) -> Result<Eigh<T>>;
 
     /// The values of [`eigh`](Self::eigh), without the vectors.
     fn eigvalsh(&self) -> Result<Array1<T::Real>>;
 
+    /// The values and vectors of [`eigh`](Self::eigh) that have these places in ascending order.
+    /// It panics if the range goes past the order of the matrix.
+    ///
+    /// ```
+    /// use multiword::{Dd, prelude::*};
+    /// use ndarray::array;
+    ///
+    /// let lowest = array![[2, 1, 0], [1, 2, 1], [0, 1, 2]].mapv(Dd::from).eigh_range(..2)?;
+    /// assert!((lowest.values[1] - 2.0).abs() < 1e-30 && lowest.vectors.dim() == (3, 2));
+    /// # Ok::<(), multiword::Error>(())
+    /// ```
+    fn eigh_range(&self, range: impl RangeBounds<usize>) -> Result<Eigh<T>>;
+
+    /// Solves `A v = λ B v` for a Hermitian A and a positive definite B, from their lower triangles.
+    /// The vectors have `V^H B V = I`.
+    ///
+    /// It fails with [`NotPositiveDefinite`](crate::Error::NotPositiveDefinite) if B is not, at this precision.
+    ///
+    /// ```
+    /// use multiword::{Dd, prelude::*};
+    /// use ndarray::array;
+    ///
+    /// let stiffness = array![[2, -1], [-1, 2]].mapv(Dd::from);
+    /// let modes = stiffness.eigh_generalized(&array![[4, 1], [1, 4]].mapv(Dd::from))?;
+    /// assert!((modes.values[0] * 5.0 - 1.0).abs() < 1e-30);
+    /// # Ok::<(), multiword::Error>(())
+    /// ```
+    fn eigh_generalized(&self, b: &ArrayRef2<T>) -> Result<Eigh<T>>;
+
+    /// The values of [`eigh_generalized`](Self::eigh_generalized), without the vectors.
+    ///
+    /// ```
+    /// # use multiword::{Dd, prelude::*};
+    /// let a = ndarray::array![[2, 1], [1, 2]].mapv(Dd::from);
+    /// assert!((a.eigvalsh_generalized(&(&a + &a))?[0] - 0.5).abs() < 1e-30);
+    /// # Ok::<(), multiword::Error>(())
+    /// ```
+    fn eigvalsh_generalized(&self, b: &ArrayRef2<T>) -> Result<Array1<T::Real>>;
+
+    /// [`eigh_range`](Self::eigh_range) for [`eigh_generalized`](Self::eigh_generalized).
+    ///
+    /// ```
+    /// # use multiword::{Dd, prelude::*};
+    /// let a = ndarray::array![[2, 1], [1, 2]].mapv(Dd::from);
+    /// let ground = a.eigh_generalized_range(&ndarray::Array2::eye(2), ..1)?;
+    /// assert!((ground.values[0] - 1.0).abs() < 1e-30 && ground.vectors.dim() == (2, 1));
+    /// # Ok::<(), multiword::Error>(())
+    /// ```
+    fn eigh_generalized_range(
+        &self,
+        b: &ArrayRef2<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Eigh<T>>;
+
     /// The thin singular value decomposition, of any shape.
+    ///
+    /// The values of a graded or bidiagonal matrix are each accurate relative to themselves.
     fn svd(&self) -> Result<Svd<T>>;
 
     /// The values of [`svd`](Self::svd), without the vectors.
@@ -251,16 +310,48 @@ impl<T: Element> Linalg<T> for ArrayRef2<T> {
     }
     #[track_caller]
     fn eigh(&self) -> Result<Eigh<T>> {
-        dense::eigh(self.view())
+        dense::eigh("eigh", self.view(), Wanted::Pairs(0..self.nrows()))
     }
     #[track_caller]
     fn eigvalsh(&self) -> Result<Array1<T::Real>> {
-        dense::eigenvalues(self.view())
+        Ok(dense::eigh("eigvalsh", self.view(), Wanted::Values)?.values)
+    }
+    #[track_caller]
+    fn eigh_range(&self, range: impl RangeBounds<usize>) -> Result<Eigh<T>> {
+        dense::eigh("eigh_range", self.view(), Wanted::pairs("eigh_range", range, self.nrows()))
+    }
+    #[track_caller]
+    fn eigh_generalized(&self, b: &ArrayRef2<T>) -> Result<Eigh<T>> {
+        dense::eigh_generalized(
+            "eigh_generalized",
+            self.view(),
+            b.view(),
+            Wanted::Pairs(0..self.nrows()),
+        )
+    }
+    #[track_caller]
+    fn eigvalsh_generalized(&self, b: &ArrayRef2<T>) -> Result<Array1<T::Real>> {
+        Ok(dense::eigh_generalized("eigvalsh_generalized", self.view(), b.view(), Wanted::Values)?
+            .values)
+    }
+    #[track_caller]
+    fn eigh_generalized_range(
+        &self,
+        b: &ArrayRef2<T>,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Eigh<T>> {
+        let routine = "eigh_generalized_range";
+        dense::eigh_generalized(
+            routine,
+            self.view(),
+            b.view(),
+            Wanted::pairs(routine, range, self.nrows()),
+        )
     }
     fn svd(&self) -> Result<Svd<T>> {
-        dense::svd(self.view())
+        dense::svd(self.view(), true)
     }
     fn singular_values(&self) -> Result<Array1<T::Real>> {
-        dense::singular_values(self.view())
+        Ok(dense::svd(self.view(), false)?.s)
     }
 }

@@ -14,7 +14,6 @@ pub mod microkernel;
 pub mod native;
 pub mod pack;
 pub mod reduce;
-pub mod rotate;
 pub mod scratch;
 pub mod slab;
 pub mod table;

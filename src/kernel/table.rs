@@ -6,7 +6,7 @@ use super::map::MapKernel;
 use super::microkernel::Fused;
 use super::native::NativeGemm;
 use super::reduce::{self, AbsTerm, DotTerm, ReduceKernel, SumTerm};
-use super::{Format, rotate, slab};
+use super::{Format, slab};
 use crate::arith::Ieee;
 use crate::math::words::ldexp;
 use bytemuck::{bytes_of, pod_read_unaligned};
@@ -38,7 +38,6 @@ pub struct Kernels {
     pub absolute_sum: ReduceKernel,
     pub fused_gemm: GemmKernel,
     pub scalar_gemm: GemmKernel,
-    pub rotate: rotate::RotateKernel,
     pub slab: slab::SlabKernel,
     /// Multiplies one number by a power of two.
     pub ldexp: fn(&mut [u8], i32),
@@ -51,8 +50,6 @@ pub struct BlockSizes {
     pub reflectors: usize,
     /// The most rank-one updates that are delayed and applied as one product.
     pub delayed_updates: usize,
-    /// The least order from which plane rotations are gathered and applied as products.
-    pub rotations_as_products: usize,
     /// The largest triangle that `trmm` fills with zeros to multiply a wide matrix.
     pub filled_triangle: usize,
 }
@@ -92,7 +89,6 @@ impl Kernels {
             absolute_sum: reduce::reduce::<AbsTerm, W, K, K>,
             fused_gemm: gemm::packed::<Fused, W, K, K>,
             scalar_gemm: gemm::scalar::<W, K>,
-            rotate: rotate::rotate::<W, K>,
             slab: slab::sums::<W, K>,
             ldexp: |number, exponent| {
                 number.copy_from_slice(bytes_of(&ldexp::<W, K>(

@@ -29,8 +29,9 @@ impl<T: Element> Reflector<T> {
             return Self { v: x, tau: T::zero(), beta };
         }
         // A tiny vector's norm would lack digits, and the reflector would not be orthogonal.
+        // A huge complex one would send the division down its slow path.
         let size = exponent(leading_abs(tail).max(leading_abs(x[0])));
-        let scale = if size < -16 { size } else { 0 };
+        let scale = if size < -16 || (T::IS_COMPLEX && size > 16) { size } else { 0 };
         if scale != 0 {
             x.mapv_inplace(|x| ldexp(x, -scale));
             tail = blas::nrm2(&x.slice(s![1..]));
@@ -153,7 +154,9 @@ pub fn apply_q<T: Element>(
     let width = if b.ncols() < BLOCKED_FROM {
         1
     } else {
-        b.ncols().next_power_of_two().clamp(16, block_sizes::<T>().reflectors)
+        // A block also multiplies the zeros above its diagonal, so it stays well under the height.
+        let share = if block_sizes::<T>().reflectors > 64 { 4 } else { 8 };
+        b.ncols().min(m / share).next_power_of_two().clamp(16, block_sizes::<T>().reflectors)
     };
     let mut starts = Vec::from_iter((0..tau.len()).step_by(width));
     if transpose == Transpose::No {

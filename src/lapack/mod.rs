@@ -17,28 +17,36 @@
 //! # Ok::<(), multiword::Error>(())
 //! ```
 
-pub(crate) mod bidiagonal;
+mod bidiagonal;
+pub(crate) mod bisection;
 mod cholesky;
 mod delayed;
+pub(crate) mod divide_conquer;
 pub(crate) mod householder;
+mod inverse_iteration;
+pub(crate) mod jacobi;
 mod ldl;
 mod lu;
 pub(crate) mod norm_estimate;
+mod pencil;
 mod pivots;
 mod product;
 mod qr;
-pub(crate) mod qr_iteration;
-pub(crate) mod rotations;
+pub(crate) mod rank_revealing;
+mod rotations;
 mod triangular;
 pub(crate) mod tridiagonal;
 
+pub use bidiagonal::{bidiagonal_svd, bidiagonalize};
 pub use cholesky::{cholesky, cholesky_partial, cholesky_solve};
 pub use householder::apply_q;
 pub use ldl::{ldl, ldl_partial, ldl_solve};
 pub use lu::{lu, lu_partial, lu_rook, lu_solve};
+pub use pencil::reduce_pencil;
 pub use pivots::{exchange_rows, permutation, restore_rows};
 pub use qr::{qr, qr_pivoted};
 pub use triangular::{Transpose, solve_triangular};
+pub use tridiagonal::{tridiagonal_eigen, tridiagonalize};
 
 pub(crate) use lu::solve_factors;
 pub(crate) use product::{factorization_work, multiply};

@@ -106,6 +106,20 @@ fn linear_algebra<T: Checked>(digest: &mut Digest, rng: &mut Rng) {
     digest.add("weighted", &uneven.lstsq(&y.slice(s![..30])).unwrap());
     digest.add("eigh", &hermitian.slice(s![..37, ..37]).eigh().unwrap().vectors);
     digest.add("svd", &small.svd().unwrap().u);
+    let (pencil, definite) = (hermitian.slice(s![..20, ..20]), a.slice(s![..20, ..20]));
+    let definite = &definite + &adjoint(&definite);
+    digest.add("eigh_range", &hermitian.slice(s![..37, ..37]).eigh_range(2..5).unwrap().vectors);
+    digest.add("eigh_generalized", &pencil.eigh_generalized(&definite).unwrap().vectors);
+    let scales =
+        Array1::from_shape_fn(20, |i| T::from_real(Tested::two_to(-((7 * i) as i32 % 20))));
+    let graded = &pencil * &scales * scales.view().insert_axis(ndarray::Axis(1));
+    digest.add("graded_eigh", &graded.eigh().unwrap().vectors);
+    digest.add("graded_svd", &graded.svd().unwrap().u);
+    let (on, below) = (graded.diag().mapv(T::real_part), graded.slice(s![1.., ..]));
+    digest.add(
+        "eigvalsh_tridiagonal",
+        &multiword::dense::eigvalsh_tridiagonal(&on, &below.diag()).unwrap(),
+    );
 
     let mut band = sprs::TriMat::new((n, n));
     for ((i, j), &value) in

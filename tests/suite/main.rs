@@ -12,6 +12,7 @@ mod digest;
 mod elementary;
 mod gemm;
 mod generic;
+mod graded;
 mod iterative;
 mod market;
 mod networks;

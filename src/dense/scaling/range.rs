@@ -17,6 +17,8 @@ pub enum Range {
     Safe,
     /// High, so that entries far below it keep their digits.
     Spectral,
+    /// As high as leaves room for growth, for a matrix that may span the whole range.
+    Graded,
 }
 
 impl Range {
@@ -33,6 +35,7 @@ impl Range {
             }
             Self::Safe => 0,
             Self::Spectral => own - top * 2 / 5,
+            Self::Graded => own - (top - 20),
         };
         excess & !1
     }
@@ -56,14 +59,15 @@ impl<T: Element, M: DerefMut<Target = ArrayRef2<T>>> Scaled<M> {
         let exponent = shift_into_range(&mut matrix, part, range, check_real_diagonal)?;
         Ok(Self { matrix, exponent })
     }
+
+    /// The same matrix, in another range.
+    pub fn rescaled(self, part: Part, range: Range) -> Result<Self> {
+        let again = Self::in_place(self.matrix, part, range)?;
+        Ok(Self { exponent: self.exponent + again.exponent, ..again })
+    }
 }
 
 impl<T: Element> Scaled<Array2<T>> {
-    /// A copy, which may have a wider type.
-    pub fn copy<S: Element>(a: ArrayView2<S>, order: Order, range: Range) -> Result<Self> {
-        Self::in_place(copy(a, Part::Whole, order), Part::Whole, range)
-    }
-
     /// A copy of the lower triangle of a Hermitian matrix, by columns, with zeros above it.
     #[track_caller]
     pub fn hermitian<S: Element>(routine: &str, a: ArrayView2<S>, range: Range) -> Result<Self> {
