@@ -31,6 +31,7 @@ fn of_any<T: Element>() -> Vec<Family> {
         Family(jobs::shape_routines::<T>(), 256, 2),
         Family(jobs::level3_routines::<T>(), 128, 3),
         Family(jobs::dense_routines::<T>(), 128, 3),
+        Family(jobs::hermitian_routines::<T>(), 128, 3),
     ]
 }
 

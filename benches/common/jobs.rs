@@ -319,7 +319,6 @@ pub fn on_uniform<T: Element, R: 'static>(
     Job::new(n * n * n, move || run(&a).expect("the matrix is regular"))
 }
 
-/// The last four are the spectral ones.
 pub fn dense_routines<T: Element>() -> Vec<Routine> {
     vec![
         ("lu", |n, l| on_uniform::<T, _>(n, l, |a| a.lu())),
@@ -331,11 +330,56 @@ pub fn dense_routines<T: Element>() -> Vec<Routine> {
         ("solve_refined", |n, l| solver::<T, _>(n, l, |a, b| a.solve_refined(b))),
         ("inv", |n, l| solver::<T, _>(n, l, |a, _| a.inv())),
         ("lstsq", |n, l| solver::<T, _>(n, l, |a, b| a.lstsq(b))),
+    ]
+}
+
+/// A routine on a graded matrix, for each of `n^3`. The scales of its rows and of its columns spread
+/// over so many digits, in a mixed order.
+fn on_graded<T: Element, R: 'static>(
+    mut a: Array2<T>,
+    [rows, columns]: [f64; 2],
+    run: fn(&Array2<T>) -> multiword::Result<R>,
+) -> Job {
+    let n = a.nrows();
+    let place = |i: usize| (37 * i % n) as f64 / n as f64;
+    a.indexed_iter_mut().for_each(|((i, j), x)| {
+        *x *= T::from_double(0.1f64.powf(rows * place(i) + columns * place(j)))
+    });
+    Job::new(n * n * n, move || run(&a).expect("the iteration settles"))
+}
+
+pub fn hermitian_routines<T: Element>() -> Vec<Routine> {
+    vec![
         ("eigh", |n, l| on_uniform::<T, _>(n, l, |a| a.eigh())),
         ("eigvalsh", |n, l| on_uniform::<T, _>(n, l, |a| a.eigvalsh())),
         ("svd", |n, l| on_uniform::<T, _>(n, l, |a| a.svd())),
         ("singular_values", |n, l| on_uniform::<T, _>(n, l, |a| a.singular_values())),
+        ("eigh_range of a tenth", |n, l| {
+            on_uniform::<T, _>(n, l, |a| a.eigh_range(..a.nrows() / 10))
+        }),
+        ("eigh_generalized", |n, l| {
+            let (mut a, b) = (l.matrix::<T>(n, n), dominant(n, l));
+            a.diag_mut().mapv_inplace(|x| T::from_real(x.real_part()));
+            Job::new(n * n * n, move || a.eigh_generalized(&b).expect("B is definite"))
+        }),
+        ("eigh, graded over 1e6", |n, l| on_graded::<T, _>(dominant(n, l), [3.0; 2], |a| a.eigh())),
+        ("eigh, graded over 1e30", |n, l| {
+            on_graded::<T, _>(dominant(n, l), [15.0; 2], |a| a.eigh())
+        }),
+        ("svd, graded over 1e6", |n, l| on_graded::<T, _>(l.matrix(n, n), [0.0, 6.0], |a| a.svd())),
+        ("svd, graded over 1e30", |n, l| {
+            on_graded::<T, _>(l.matrix(n, n), [0.0, 30.0], |a| a.svd())
+        }),
     ]
+}
+
+/// The nodes of Legendre's rule, for each of `n^2`.
+pub fn gauss_nodes<T: Real>(n: usize) -> Job {
+    let entry = |k: usize| T::from_double(k as f64) / T::from_double((4 * k * k - 1) as f64).sqrt();
+    let (diagonal, below) = (Array1::zeros(n), Array1::from_iter((1..n).map(entry)));
+    Job::new(n * n, move || {
+        multiword::dense::eigvalsh_tridiagonal(&diagonal, &below).expect("it is finite")
+    })
 }
 
 /// The product with a band of `per_row` scattered entries a row, for each stored entry.

@@ -29,6 +29,7 @@ const TABLES: &[(&str, Table)] = &[
     ("functions", tables::functions),
     ("accurate", tables::accurate),
     ("solvers", tables::solvers),
+    ("hermitian", tables::hermitian),
     ("threads", tables::threads),
     ("paper", tables::paper),
 ];

@@ -6,6 +6,7 @@ use crate::common::paper::{ROUTINES, VARIANTS, comparisons, forced};
 use crate::common::{Job, random};
 use crate::{Filter, plot};
 use multiword::internals::{Backend, Forced};
+use multiword::prelude::*;
 use multiword::{Dd, Ds, Qd, Qs, Td, Ts};
 use num_complex::Complex;
 use std::time::Duration;
@@ -152,9 +153,7 @@ pub fn accurate(filter: &Filter) {
 pub fn solvers(filter: &Filter) {
     header(&["cost for each of n^3", "Dd", "Td", "Qd"]);
     let lists = each!(jobs::dense_routines::<T>());
-    let spectral = lists[0].len() - 4;
-    routines(filter, lists.each_ref().map(|list| list[..spectral].to_vec()), 512, Layout::Plain);
-    routines(filter, lists.each_ref().map(|list| list[spectral..].to_vec()), 256, Layout::Plain);
+    routines(filter, lists.clone(), 512, Layout::Plain);
     row(filter, "solve over solve_refined, n = 1000", || {
         lists.each_ref().map(|list| {
             cost(find(list, "solve")(1000, Layout::Plain))
@@ -170,6 +169,21 @@ pub fn solvers(filter: &Filter) {
     }
     row(filter, "sparse product, 30 of f64 a row", || {
         each!(cost(jobs::sparse::<f64, T>(4000, 30)))
+    });
+}
+
+pub fn hermitian(filter: &Filter) {
+    header(&["cost for each of n^3", "Dd", "Td", "Qd"]);
+    let lists = each!(jobs::hermitian_routines::<T>());
+    routines(filter, lists.clone(), 256, Layout::Plain);
+    for n in [40, 600] {
+        routines(filter, lists.each_ref().map(|list| list[..1].to_vec()), n, Layout::Plain);
+    }
+    row(filter, "complex eigh, n = 256", || {
+        each!(cost(jobs::on_uniform::<Complex<T>, _>(256, Layout::Plain, |a| a.eigh())))
+    });
+    row(filter, "eigvalsh_tridiagonal, n = 2000, for each of n^2", || {
+        each!(cost(jobs::gauss_nodes::<T>(2000)))
     });
 }
 
@@ -192,13 +206,19 @@ pub fn threads(filter: &Filter) {
             jobs::level1_routines::<T>(),
             jobs::level2_routines::<T>(),
             jobs::function_routines::<T>(),
-            jobs::dense_routines::<T>()
+            jobs::dense_routines::<T>(),
+            jobs::hermitian_routines::<T>()
         ]
         .concat()
     );
-    for (name, n) in
-        [("gemv", 2000), ("dot", 1_000_000), ("axpy", 1_000_000), ("exp", 100_000), ("lu", 1024)]
-    {
+    for (name, n) in [
+        ("gemv", 2000),
+        ("dot", 1_000_000),
+        ("axpy", 1_000_000),
+        ("exp", 100_000),
+        ("lu", 1024),
+        ("eigh", 600),
+    ] {
         row(filter, &format!("{name}, n = {n}"), || {
             lists.each_ref().map(|list| gain(&|| find(list, name)(n, Layout::Plain)))
         });

@@ -48,6 +48,9 @@ fn factorizations() {
     factorization("Cholesky", jobs::dominant(512, Layout::Plain), |a| a.cholesky().unwrap(), |a| a.llt(Side::Lower).unwrap());
     factorization("QR", large(), |a| a.qr().unwrap(), |a| a.qr());
     factorization("eigh", small(), |a| a.eigh().unwrap(), |a| a.self_adjoint_eigen(Side::Lower).unwrap());
+    factorization("eigh", random((40, 40)), |a| a.eigh().unwrap(), |a| a.self_adjoint_eigen(Side::Lower).unwrap());
+    factorization("eigvalsh", small(), |a| a.eigvalsh().unwrap(), |a| a.self_adjoint_eigenvalues(Side::Lower).unwrap());
+    factorization("singular values", small(), |a| a.singular_values().unwrap(), |a| a.singular_values().unwrap());
     factorization("SVD", small(), |a| a.svd().unwrap(), |a| a.thin_svd().unwrap());
 }
 
