@@ -50,6 +50,27 @@ pub enum Error {
     Overflow,
     /// The iteration for eigenvalues or singular values did not settle.
     NoConvergence,
+    /// `A - λ B` is singular for every λ, so the pencil has no eigenvalues of its own.
+    SingularPencil,
+    /// A real Schur form cannot be reordered stably, because two of its blocks have nearly the same values.
+    Inseparable {
+        /// The place of the value that could not move.
+        index: usize,
+    },
+    /// A real matrix has a negative eigenvalue, so its principal logarithm or square root is complex.
+    NegativeEigenvalue {
+        /// Which of the two was asked for.
+        function: &'static str,
+    },
+    /// A singular matrix has no logarithm.
+    NoLogarithm,
+    /// A defective eigenvalue is zero or negative to within rounding, which leaves the function undetermined.
+    DefectiveOnBranchCut {
+        /// The logarithm or the square root.
+        function: &'static str,
+    },
+    /// Every coefficient of a polynomial is zero.
+    ZeroPolynomial,
     /// A Krylov method stopped short of its tolerance.
     Unconverged {
         /// Why it stopped.
@@ -145,6 +166,26 @@ impl fmt::Display for Error {
                 f,
                 "no solution passed its check: the backward error stays at {backward_error:.0e} (the matrix is all but singular; `lstsq` takes any rank, and `lu()` goes on regardless)"
             ),
+            Self::SingularPencil => write!(
+                f,
+                "the pencil is singular at this precision: A - λB is singular for every λ, so any number is an eigenvalue"
+            ),
+            Self::Inseparable { index } => write!(
+                f,
+                "eigenvalue {index} is too close to one that it must pass in a real Schur form: use complex entries"
+            ),
+            Self::NegativeEigenvalue { function } => write!(
+                f,
+                "the matrix has a negative eigenvalue, so its principal {function} is not real: use complex entries"
+            ),
+            Self::NoLogarithm => {
+                write!(f, "the matrix is singular at this precision, so it has no logarithm")
+            }
+            Self::DefectiveOnBranchCut { function } => write!(
+                f,
+                "the matrix has no principal {function} at this precision: a defective eigenvalue is zero or negative"
+            ),
+            Self::ZeroPolynomial => write!(f, "the polynomial is zero, so every number is a root"),
             Self::Overflow => write!(
                 f,
                 "the result overflows the type's range (rescale the data: more words add digits, not range)"

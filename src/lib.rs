@@ -91,6 +91,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/functions.md")]
 #[doc = include_str!("../docs/solvers.md")]
 #[doc = include_str!("../docs/hermitian.md")]
+#[doc = include_str!("../docs/eigenvalues.md")]
 #[doc = include_str!("../docs/iterative.md")]
 #[doc = include_str!("../docs/files.md")]
 #[doc = include_str!("../docs/migration.md")]

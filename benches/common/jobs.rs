@@ -382,6 +382,22 @@ pub fn gauss_nodes<T: Real>(n: usize) -> Job {
     })
 }
 
+/// Eigenproblems with no symmetry, and functions of a matrix.
+pub fn general_routines<T: Element>() -> Vec<Routine> {
+    vec![
+        ("eigvals", |n, l| on_uniform::<T, _>(n, l, |a| a.eigvals())),
+        ("eig", |n, l| on_uniform::<T, _>(n, l, |a| a.eig())),
+        ("schur", |n, l| on_uniform::<T, _>(n, l, |a| a.schur())),
+        ("eig_generalized", |n, l| {
+            let (a, b) = (l.matrix::<T>(n, n), l.matrix::<T>(n, n));
+            Job::new(n * n * n, move || a.eig_generalized(&b).expect("the pencil is regular"))
+        }),
+        ("expm", |n, l| on_uniform::<T, _>(n, l, |a| a.expm())),
+        ("logm", |n, l| solver::<T, _>(n, l, |a, _| a.logm())),
+        ("sqrtm", |n, l| solver::<T, _>(n, l, |a, _| a.sqrtm())),
+    ]
+}
+
 /// The product with a band of `per_row` scattered entries a row, for each stored entry.
 pub fn sparse<S: Element, T: Element>(n: usize, per_row: usize) -> Job {
     let mut triplets = sprs::TriMat::new((n, n));

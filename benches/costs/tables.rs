@@ -154,6 +154,7 @@ pub fn solvers(filter: &Filter) {
     header(&["cost for each of n^3", "Dd", "Td", "Qd"]);
     let lists = each!(jobs::dense_routines::<T>());
     routines(filter, lists.clone(), 512, Layout::Plain);
+    routines(filter, each!(jobs::general_routines::<T>()), 256, Layout::Plain);
     row(filter, "solve over solve_refined, n = 1000", || {
         lists.each_ref().map(|list| {
             cost(find(list, "solve")(1000, Layout::Plain))
@@ -207,7 +208,8 @@ pub fn threads(filter: &Filter) {
             jobs::level2_routines::<T>(),
             jobs::function_routines::<T>(),
             jobs::dense_routines::<T>(),
-            jobs::hermitian_routines::<T>()
+            jobs::hermitian_routines::<T>(),
+            jobs::general_routines::<T>()
         ]
         .concat()
     );
@@ -218,6 +220,7 @@ pub fn threads(filter: &Filter) {
         ("exp", 100_000),
         ("lu", 1024),
         ("eigh", 600),
+        ("eig", 600),
     ] {
         row(filter, &format!("{name}, n = {n}"), || {
             lists.each_ref().map(|list| gain(&|| find(list, name)(n, Layout::Plain)))

@@ -1,9 +1,25 @@
-//! The kernel that works on whole rows: the sums of a sparse matrix.
+//! Kernels that work on whole rows: short reflectors, and the sums of a sparse matrix.
 
+use super::threads;
+use super::tiles::{TileSize, for_each_tile};
 use crate::kernel::Table;
+use crate::kernel::reflect::Reflectors;
 use crate::kernel::scratch::{Scratch, Slot};
 use crate::kernel::slab::SLAB;
 use crate::view::{View, ViewMut};
+
+/// A [`ReflectKernel`](crate::kernel::reflect::ReflectKernel) over threads.
+pub fn reflect(table: &Table, reflectors: Reflectors, matrix: ViewMut) {
+    match threads::count_for(table.work([5, reflectors.rows.len(), matrix.columns()])) {
+        // Most calls are a single step of a chase, and too short to repay tiling.
+        1 => (table.kernels.reflect)(reflectors, matrix),
+        threads => {
+            for_each_tile(threads, TileSize::columns(usize::MAX), matrix, &|_, _, columns| {
+                (table.kernels.reflect)(reflectors, columns);
+            })
+        }
+    }
+}
 
 /// A [`SlabKernel`](crate::kernel::slab::SlabKernel) for any type. Each part of a complex sum is a
 /// real sum of twice as many terms.

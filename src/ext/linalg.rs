@@ -1,12 +1,13 @@
 //! Solvers and factorizations as methods.
 
 use crate::dense::{
-    self, Cholesky, Columns, Condition, Cutoff, Eigh, Ldl, LeastSquares, LogDeterminant, Lu, Norm,
-    Qr, Svd, Wanted,
+    self, Cholesky, Columns, Condition, Cutoff, Eig, Eigh, Ldl, LeastSquares, LogDeterminant, Lu,
+    Norm, Qr, Schur, Svd, TwoSidedEig, Wanted,
 };
 use crate::element::Element;
 use crate::error::Result;
 use ndarray::{Array, Array1, Array2, ArrayRef, ArrayRef2};
+use num_complex::Complex;
 use std::ops::RangeBounds;
 
 /// Solvers and factorizations, for real and complex matrices.
@@ -214,6 +215,68 @@ pub trait Linalg<T: Element>: Sealed {
 
     /// The values of [`svd`](Self::svd), without the vectors.
     fn singular_values(&self) -> Result<Array1<T::Real>>;
+
+    /// The eigenvalues and right eigenvectors of any square matrix. Each pair has a residual within the
+    /// matrix's rounding errors. [`eig_two_sided`](Self::eig_two_sided) tells how accurate that makes the values.
+    fn eig(&self) -> Result<Eig<T>>;
+
+    /// The eigenvalues of any square matrix, as [`Eig`] describes them.
+    ///
+    /// ```
+    /// # use multiword::{Dd, prelude::*};
+    /// assert_eq!(ndarray::array![[0, -1], [1, 0]].mapv(Dd::from).eigvals()?[0].im, 1.0);
+    /// # Ok::<(), multiword::Error>(())
+    /// ```
+    fn eigvals(&self) -> Result<Array1<Complex<T::Real>>>;
+
+    /// [`eig`](Self::eig) with the left eigenvectors, and each value's condition number and likely error.
+    fn eig_two_sided(&self) -> Result<TwoSidedEig<T>>;
+
+    /// The solutions of `A v = λ B v`, for any square A and B. A singular B gives values of `∞ + 0i`.
+    /// It fails if it finds that `A - λ B` is singular for every λ.
+    ///
+    /// ```
+    /// # use {multiword::{Dd, prelude::*}, ndarray::array};
+    /// let (a, b) = (array![[1, 2], [3, 4]].mapv(Dd::from), array![[1, 0], [0, 0]].mapv(Dd::from));
+    /// let values = a.eig_generalized(&b)?.values;
+    /// assert!((values[0].re + 0.5).abs() < 1e-30 && values[1].re.is_infinite());
+    /// # Ok::<(), multiword::Error>(())
+    /// ```
+    fn eig_generalized(&self, b: &ArrayRef2<T>) -> Result<Eig<T>>;
+
+    /// The Schur decomposition of any square matrix, which is real for a real one.
+    fn schur(&self) -> Result<Schur<T>>;
+
+    /// The exponential.
+    ///
+    /// ```
+    /// # use multiword::{Dd, prelude::*};
+    /// let turn = ndarray::array![[0, -1], [1, 0]].mapv(Dd::from).expm()?;
+    /// assert!((turn[[1, 0]] - Dd::ONE.sin()).abs() < 1e-30);
+    /// # Ok::<(), multiword::Error>(())
+    /// ```
+    fn expm(&self) -> Result<Array2<T>>;
+
+    /// The principal logarithm, whose eigenvalues have imaginary parts above -π and up to π.
+    /// It fails on a singular matrix, and on a real one with a negative eigenvalue.
+    ///
+    /// ```
+    /// # use multiword::{Dd, prelude::*};
+    /// let angle = ndarray::array![[0, -1], [1, 0]].mapv(Dd::from).logm()?[[1, 0]];
+    /// assert!((angle - Dd::PI / 2.0).abs() < 1e-30);
+    /// # Ok::<(), multiword::Error>(())
+    /// ```
+    fn logm(&self) -> Result<Array2<T>>;
+
+    /// The principal square root, whose eigenvalues have no negative real part.
+    /// It fails on a defective eigenvalue of zero, and on a real matrix with a negative eigenvalue.
+    ///
+    /// ```
+    /// # use {multiword::{Dd, prelude::*}, ndarray::array};
+    /// assert_eq!(array![[4, 5], [0, 9]].mapv(Dd::from).sqrtm()?, array![[2, 1], [0, 3]].mapv(Dd::from));
+    /// # Ok::<(), multiword::Error>(())
+    /// ```
+    fn sqrtm(&self) -> Result<Array2<T>>;
 }
 
 pub trait Sealed {}
@@ -353,5 +416,37 @@ impl<T: Element> Linalg<T> for ArrayRef2<T> {
     }
     fn singular_values(&self) -> Result<Array1<T::Real>> {
         Ok(dense::svd(self.view(), false)?.s)
+    }
+    #[track_caller]
+    fn eig(&self) -> Result<Eig<T>> {
+        dense::eig(self.view())
+    }
+    #[track_caller]
+    fn eigvals(&self) -> Result<Array1<Complex<T::Real>>> {
+        dense::eigvals(self.view())
+    }
+    #[track_caller]
+    fn eig_two_sided(&self) -> Result<TwoSidedEig<T>> {
+        dense::eig_two_sided(self.view())
+    }
+    #[track_caller]
+    fn eig_generalized(&self, b: &ArrayRef2<T>) -> Result<Eig<T>> {
+        dense::eig_generalized(self.view(), b.view())
+    }
+    #[track_caller]
+    fn schur(&self) -> Result<Schur<T>> {
+        dense::schur(self.view())
+    }
+    #[track_caller]
+    fn expm(&self) -> Result<Array2<T>> {
+        dense::expm(self.view())
+    }
+    #[track_caller]
+    fn logm(&self) -> Result<Array2<T>> {
+        dense::logm(self.view())
+    }
+    #[track_caller]
+    fn sqrtm(&self) -> Result<Array2<T>> {
+        dense::sqrtm(self.view())
     }
 }

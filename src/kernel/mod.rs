@@ -14,6 +14,7 @@ pub mod microkernel;
 pub mod native;
 pub mod pack;
 pub mod reduce;
+pub mod reflect;
 pub mod scratch;
 pub mod slab;
 pub mod table;

@@ -6,7 +6,7 @@ use super::map::MapKernel;
 use super::microkernel::Fused;
 use super::native::NativeGemm;
 use super::reduce::{self, AbsTerm, DotTerm, ReduceKernel, SumTerm};
-use super::{Format, slab};
+use super::{Format, reflect, slab};
 use crate::arith::Ieee;
 use crate::math::words::ldexp;
 use bytemuck::{bytes_of, pod_read_unaligned};
@@ -38,6 +38,7 @@ pub struct Kernels {
     pub absolute_sum: ReduceKernel,
     pub fused_gemm: GemmKernel,
     pub scalar_gemm: GemmKernel,
+    pub reflect: reflect::ReflectKernel,
     pub slab: slab::SlabKernel,
     /// Multiplies one number by a power of two.
     pub ldexp: fn(&mut [u8], i32),
@@ -89,6 +90,7 @@ impl Kernels {
             absolute_sum: reduce::reduce::<AbsTerm, W, K, K>,
             fused_gemm: gemm::packed::<Fused, W, K, K>,
             scalar_gemm: gemm::scalar::<W, K>,
+            reflect: reflect::reflect::<W, K>,
             slab: slab::sums::<W, K>,
             ldexp: |number, exponent| {
                 number.copy_from_slice(bytes_of(&ldexp::<W, K>(

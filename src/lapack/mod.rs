@@ -32,8 +32,10 @@ mod pencil;
 mod pivots;
 mod product;
 mod qr;
+mod qz;
 pub(crate) mod rank_revealing;
 mod rotations;
+pub(crate) mod schur;
 mod triangular;
 pub(crate) mod tridiagonal;
 
@@ -45,6 +47,10 @@ pub use lu::{lu, lu_partial, lu_rook, lu_solve};
 pub use pencil::reduce_pencil;
 pub use pivots::{exchange_rows, permutation, restore_rows};
 pub use qr::{qr, qr_pivoted};
+pub use qz::{hessenberg_triangular, qz, qz_eigenvalues, qz_vectors};
+pub use schur::vectors::Ratio;
+pub use schur::{Balance, Balancing, balance, hessenberg, hessenberg_eigenvalues, hessenberg_q};
+pub use schur::{reorder_schur, schur, schur_eigenvalues, schur_vectors, solve_sylvester};
 pub use triangular::{Transpose, solve_triangular};
 pub use tridiagonal::{tridiagonal_eigen, tridiagonalize};
 

@@ -441,6 +441,14 @@ impl<'a> ViewMut<'a> {
         unsafe { slice::from_raw_parts_mut(self.checked_address(i, j), self.size) }
     }
 
+    /// The rows of a view that is not empty and has contiguous rows.
+    #[inline(always)]
+    pub fn row_slices_mut<T: Pod>(&mut self) -> impl Iterator<Item = &mut [T]> {
+        let len = self.columns;
+        // SAFETY: the rows are as `row_starts` says, they do not overlap, and `self` stays borrowed.
+        self.row_starts::<T>().map(move |start| unsafe { slice::from_raw_parts_mut(start, len) })
+    }
+
     pub fn fill(&mut self, entry: &[u8]) {
         self.copy_from(View::from_entry(entry).broadcast(self.dim()));
     }

@@ -120,6 +120,14 @@ fn linear_algebra<T: Checked>(digest: &mut Digest, rng: &mut Rng) {
         "eigvalsh_tridiagonal",
         &multiword::dense::eigvalsh_tridiagonal(&on, &below.diag()).unwrap(),
     );
+    digest.add("eig", &c.slice(s![..50, ..50]).eig().unwrap().vectors);
+    let (first, second) = (c.slice(s![..9, ..9]), a.slice(s![..9, ..9]));
+    digest.add("schur", &first.schur().unwrap().t);
+    digest.add("eig_generalized", &first.eig_generalized(&second).unwrap().vectors);
+    digest.add("expm", &first.expm().unwrap());
+    digest.add("logm", &second.logm().unwrap());
+    digest.add("sqrtm", &second.sqrtm().unwrap());
+    digest.add("roots", &multiword::dense::roots(&first.row(0)).unwrap());
 
     let mut band = sprs::TriMat::new((n, n));
     for ((i, j), &value) in

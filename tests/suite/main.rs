@@ -11,6 +11,7 @@ mod dense;
 mod digest;
 mod elementary;
 mod gemm;
+mod general;
 mod generic;
 mod graded;
 mod iterative;

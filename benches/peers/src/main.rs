@@ -52,6 +52,8 @@ fn factorizations() {
     factorization("eigvalsh", small(), |a| a.eigvalsh().unwrap(), |a| a.self_adjoint_eigenvalues(Side::Lower).unwrap());
     factorization("singular values", small(), |a| a.singular_values().unwrap(), |a| a.singular_values().unwrap());
     factorization("SVD", small(), |a| a.svd().unwrap(), |a| a.thin_svd().unwrap());
+    factorization("eigvals", small(), |a| a.eigvals().unwrap(), |a| a.eigenvalues().unwrap());
+    factorization("eig", small(), |a| a.eig().unwrap(), |a| a.eigen().unwrap());
 }
 
 /// A user's plain loop over slices.
