@@ -13,6 +13,11 @@ use crate::scalar::Qd;
 use ndarray::Order::RowMajor;
 use ndarray::{Array1, Array2, ArrayView2};
 use num_complex::Complex;
+use num_traits::{One, Zero};
+
+/// The order up to which a result is checked, and worked out again in `Qd` if it fails. A matrix that stalls
+/// the iteration gathers the rounding of many sweeps, which shows only beside a small matrix's usual few.
+const CHECKED_ORDER: usize = 32;
 
 /// `A = Q T Q^H`, with a unitary Q and an upper triangular T.
 ///
@@ -42,19 +47,7 @@ pub struct Schur<T> {
 pub fn schur<T: Element>(a: ArrayView2<T>) -> Result<Schur<T>> {
     let a = checked("schur", a)?;
     let schur = decompose::<T, _>(&a)?;
-    // Each sweep rounds Q anew, so a matrix that stalls the iteration can leave it short of unitary.
-    let (n, mut defect) = (a.nrows(), Array2::eye(a.nrows()));
-    multiply(
-        RowMajor,
-        -T::one(),
-        Factor::adjoint(schur.q.view()),
-        schur.q.view(),
-        T::one(),
-        defect.view_mut(),
-    );
-    if frobenius(defect.view()) <= 2.0 * (n as f64).sqrt() * tolerance::<T>(n)
-        || epsilon::<T>() == epsilon::<Qd>()
-    {
+    if a.nrows() > CHECKED_ORDER || epsilon::<T>() == epsilon::<Qd>() || schur.is_accurate(&a) {
         Ok(schur)
     } else if const { T::IS_COMPLEX } {
         decompose::<T, Complex<Qd>>(&converted(a))
@@ -79,6 +72,28 @@ impl<T: Element> Schur<T> {
             q: converted(q),
             t: in_range(converted(matrix.mapv_into(|x| ldexp(x, exponent))))?,
         })
+    }
+
+    /// Whether Q is unitary and `Q T Q^H` is `a`, to within the usual rounding errors.
+    fn is_accurate(&self, a: &Array2<T::Spectral>) -> bool {
+        let (n, bound) = (a.nrows(), 2.0 * tolerance::<T>(a.nrows()));
+        let [q, t] = [&self.q, &self.t].map(|x| converted::<T, T::Spectral, _>(x.clone()));
+        let off_by = |left: &Array2<T::Spectral>, mut expected: Array2<T::Spectral>| {
+            let one = T::Spectral::one();
+            multiply(
+                RowMajor,
+                -one,
+                left.view(),
+                Factor::adjoint(q.view()),
+                one,
+                expected.view_mut(),
+            );
+            frobenius(expected.view())
+        };
+        let mut turned = Array2::zeros((n, n));
+        multiply(RowMajor, One::one(), q.view(), t.view(), Zero::zero(), turned.view_mut());
+        off_by(&q, Array2::eye(n)) <= bound * (n as f64).sqrt()
+            && off_by(&turned, a.clone()) <= bound * frobenius(a.view())
     }
 
     /// The eigenvalues, in the order of T's diagonal.
