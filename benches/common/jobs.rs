@@ -382,6 +382,28 @@ pub fn gauss_nodes<T: Real>(n: usize) -> Job {
     })
 }
 
+/// Least squares, and matrices in wild units, which take the solvers' surer methods.
+pub fn uneven_routines<T: Element>() -> Vec<Routine> {
+    fn unit<T: Element>(i: usize) -> T {
+        T::from_double(2f64.powi((i * 37 % 200) as i32))
+    }
+    fn fit<T: Element>(n: usize, weight: fn(usize) -> T) -> Job {
+        let (mut a, b) = (random::<T, _>((4 * n, n)), random::<T, _>(4 * n));
+        a.indexed_iter_mut().for_each(|((i, _), x)| *x *= weight(i));
+        Job::new(n * n * n, move || a.lstsq(&b).expect("it is finite"))
+    }
+    vec![
+        ("solve, a scaled band", |n, _| {
+            let band = |i: usize, j: usize| T::from_double([4.0, -1.0, 0.0][i.abs_diff(j).min(2)]);
+            let a = Array2::from_shape_fn((n, n), |(i, j)| unit::<T>(i) * band(i, j) * unit(j * j));
+            let b = random::<T, _>(n);
+            Job::new(n * n * n, move || a.solve(&b).expect("only its units are bad"))
+        }),
+        ("lstsq, 4n rows", |n, _| fit(n, |_| T::one())),
+        ("lstsq, 4n weighted rows", |n, _| fit(n, unit::<T>)),
+    ]
+}
+
 /// Eigenproblems with no symmetry, and functions of a matrix.
 pub fn general_routines<T: Element>() -> Vec<Routine> {
     vec![

@@ -154,6 +154,7 @@ pub fn solvers(filter: &Filter) {
     header(&["cost for each of n^3", "Dd", "Td", "Qd"]);
     let lists = each!(jobs::dense_routines::<T>());
     routines(filter, lists.clone(), 512, Layout::Plain);
+    routines(filter, each!(jobs::uneven_routines::<T>()), 256, Layout::Plain);
     routines(filter, each!(jobs::general_routines::<T>()), 256, Layout::Plain);
     row(filter, "solve over solve_refined, n = 1000", || {
         lists.each_ref().map(|list| {
