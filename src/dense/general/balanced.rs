@@ -2,6 +2,7 @@
 
 use super::refine::schur_by_refinement;
 use crate::blas::Side;
+use crate::dense::copy::copy;
 use crate::dense::operand::{Part, largest};
 use crate::driver::threads;
 use crate::element::size::{exponent, ldexp, leading_abs, max_exponent};
@@ -12,7 +13,7 @@ use crate::lapack::schur::clear_reflectors;
 use crate::lapack::schur::transform::Transform;
 use crate::lapack::{self, Balance, Balancing};
 use crate::shape::require_square;
-use ndarray::{Array1, Array2, ArrayRef2, ArrayView2, s};
+use ndarray::{Array1, Array2, ArrayRef2, ArrayView2, Order, s};
 use num_complex::Complex;
 use std::ops::Range;
 
@@ -21,7 +22,7 @@ use std::ops::Range;
 pub fn checked<T: Element>(routine: &str, a: ArrayView2<T>) -> Result<Array2<T::Spectral>> {
     require_square(routine, a.shape());
     largest(a, Part::Whole)?;
-    Ok(Array2::from_shape_fn(a.dim(), |place| a[place].convert()))
+    Ok(copy(a, Part::Whole, Order::RowMajor))
 }
 
 /// A copy whose largest entry is near 1, and the exponent that was taken out.
