@@ -55,4 +55,4 @@ pub use triangular::{Transpose, solve_triangular};
 pub use tridiagonal::{tridiagonal_eigen, tridiagonalize};
 
 pub(crate) use lu::solve_factors;
-pub(crate) use product::{factorization_work, multiply};
+pub(crate) use product::{factorization_work, multiply, product};

@@ -1,12 +1,13 @@
 //! The exponential, by Taylor's series with scaling and squaring.
 
-use super::series::{self, product, row_norm};
+use super::series::{self, row_norm};
 use crate::dense::copy::converted;
 use crate::dense::general::balanced::{checked, in_pool};
 use crate::dense::operand::in_range;
 use crate::element::Element;
 use crate::element::size::{all_finite, epsilon, exponent, ldexp, leading_abs};
 use crate::error::Result;
+use crate::lapack::product;
 use crate::lapack::schur::block::largest_entry;
 use crate::lapack::schur::transform::over_real;
 use crate::lapack::{Balance, Balancing};
@@ -54,7 +55,7 @@ fn scaled_powers<T: Element>(a: &ArrayRef2<T>, least: i32) -> Option<(Vec<Array2
     let mut last = rate(&powers[0], 1)?;
     let (first, mut radius) = (last, last);
     for q in 2.. {
-        powers.push(product(&powers[powers.len() - 1], &powers[0]));
+        powers.push(product(powers[powers.len() - 1].view(), powers[0].view()));
         let next = rate(&powers[powers.len() - 1], q)?;
         (radius, last) = (radius.min(last.max(next)), next);
         // The first term that is left out, relative to the first that is not, once the radius is 1 at most.

@@ -1,12 +1,13 @@
 //! A Schur decomposition for the functions that have a branch cut along the negative real axis.
 
-use super::series::{plus_identity, product};
+use super::series::plus_identity;
 use crate::dense::copy::adjoint;
 use crate::dense::general::balanced::{Balanced, frobenius, in_pool, normalised, solve_balanced};
 use crate::dense::general::packed::tolerance;
 use crate::element::Element;
 use crate::element::size::{all_finite, ldexp, leading_abs};
 use crate::error::{Error, Result};
+use crate::lapack::product;
 use crate::lapack::schur::block::largest_entry;
 use crate::lapack::{self, Balancing, Transpose, norm_estimate};
 use ndarray::{Array2, ArrayRef2, ArrayView2, s};
@@ -34,7 +35,7 @@ pub fn through_schur<T: Element>(
 ) -> Result<Array2<T>> {
     let commutes = |x: &Array2<T>| {
         let ((a, _), (x, _)) = (normalised(a), normalised(x));
-        let difference = product(&a, &x) - product(&x, &a);
+        let difference = product(a.view(), x.view()) - product(x.view(), a.view());
         all_finite(&x)
             && frobenius(difference.view())
                 <= tolerance::<T>(a.nrows()) * frobenius(a.view()) * frobenius(x.view())
@@ -49,7 +50,9 @@ pub fn through_schur<T: Element>(
         let (f, shift) = function(&mut form)?;
         let (Form { q, balancing: Balancing { order, exponents, .. }, .. }, mut x) =
             (form, Array2::zeros(a.dim()));
-        for ((i, j), &entry) in product(&product(&q, &f), &adjoint(q.view())).indexed_iter() {
+        for ((i, j), &entry) in
+            product(product(q.view(), f.view()).view(), adjoint(q.view()).view()).indexed_iter()
+        {
             x[[order[i], order[j]]] = ldexp(entry, exponents[i] - exponents[j] + shift);
         }
         Ok(x)

@@ -1,7 +1,7 @@
 //! The principal logarithm, by inverse scaling and squaring on the Schur form (Kenney and Laub).
 
 use super::form::{Form, through_schur};
-use super::series::{self, plus_identity, product, row_norm};
+use super::series::{self, plus_identity, row_norm};
 use super::sqrt::triangular_root;
 use crate::blas;
 use crate::dense::copy::converted;
@@ -10,6 +10,7 @@ use crate::dense::operand::in_range;
 use crate::element::Element;
 use crate::element::size::{epsilon, exponent, ldexp, leading_abs};
 use crate::error::{Error, Result};
+use crate::lapack::product;
 use crate::lapack::schur::block::blocks;
 use crate::lapack::{self, Transpose};
 use ndarray::{Array2, ArrayView2, s};
@@ -81,13 +82,13 @@ fn near_identity<T: Element>(a: &Array2<T>) -> Option<Array2<T>> {
     let (mut factors, mut pivots) = (plus_identity(a.clone(), T::one()), vec![0; a.nrows()]);
     lapack::lu(&mut factors, &mut pivots).expect("the diagonal dominates");
     lapack::lu_solve(Transpose::No, &factors, &pivots, &mut z);
-    let mut powers = vec![product(&z, &z)];
+    let mut powers = vec![product(z.view(), z.view())];
     let ratio = row_norm(&powers[0]);
     let terms = std::iter::successors(Some(1.0), |term| Some(term * ratio))
         .take_while(|&term| term > epsilon::<T>())
         .count();
     while powers.len().pow(2) < terms {
-        powers.push(product(&powers[powers.len() - 1], &powers[0]));
+        powers.push(product(powers[powers.len() - 1].view(), powers[0].view()));
     }
     let two = T::from_double(2.0);
     let coefficients =

@@ -3,13 +3,8 @@
 use crate::blas;
 use crate::element::Element;
 use crate::element::size::leading_modulus;
+use crate::lapack::product;
 use ndarray::{Array2, ArrayRef2};
-
-pub fn product<T: Element>(a: &ArrayRef2<T>, b: &ArrayRef2<T>) -> Array2<T> {
-    let mut c = Array2::zeros(a.dim());
-    blas::gemm(T::one(), a, b, T::zero(), &mut c);
-    c
-}
 
 /// `A + shift I`.
 pub fn plus_identity<T: Element>(mut a: Array2<T>, shift: T) -> Array2<T> {
@@ -28,8 +23,10 @@ pub fn row_norm<T: Element>(a: &ArrayRef2<T>) -> f64 {
 pub fn sum<T: Element>(coefficients: &[T], powers: &[Array2<T>]) -> Array2<T> {
     let last = &powers[powers.len() - 1];
     let step = |higher: Option<Array2<T>>, coefficients: &[T]| {
-        let mut sum =
-            higher.map_or_else(|| Array2::zeros(last.dim()), |higher| product(last, &higher));
+        let mut sum = higher.map_or_else(
+            || Array2::zeros(last.dim()),
+            |higher| product(last.view(), higher.view()),
+        );
         coefficients
             .iter()
             .zip(powers)

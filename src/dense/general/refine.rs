@@ -8,7 +8,7 @@ use crate::dense::copy::{adjoint, converted};
 use crate::element::Element;
 use crate::element::size::{epsilon, leading_abs};
 use crate::lapack::schur::block::middle;
-use crate::lapack::{self, multiply};
+use crate::lapack::{self, multiply, product};
 use crate::scalar::Dd;
 use ndarray::Order::RowMajor;
 use ndarray::{Array2, ArrayRef2, ArrayView2, ArrayViewMut2, s};
@@ -80,12 +80,6 @@ fn refine<T: Element, Narrow: Element>(a: &ArrayRef2<T>) -> Option<[Array2<T>; 2
         correct(&mut q, 1.0, &(adjoint(lower.view()) - lower));
     }
     None
-}
-
-fn product<'a, T: Element>(a: impl Into<Factor<'a, T>>, b: ArrayView2<T>) -> Array2<T> {
-    let mut c = Array2::zeros(b.dim());
-    multiply(RowMajor, T::one(), a, b, T::zero(), c.view_mut());
-    c
 }
 
 /// Writes over E the L for which `T L - L T` equals E under T's diagonal blocks. What lies elsewhere is spoilt.

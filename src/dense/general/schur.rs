@@ -8,12 +8,12 @@ use crate::dense::operand::in_range;
 use crate::element::Element;
 use crate::element::size::{epsilon, ldexp};
 use crate::error::Result;
-use crate::lapack::{self, Balance, Balancing, multiply};
+use crate::lapack::{self, Balance, Balancing, multiply, product};
 use crate::scalar::Qd;
 use ndarray::Order::RowMajor;
 use ndarray::{Array1, Array2, ArrayView2};
 use num_complex::Complex;
-use num_traits::{One, Zero};
+use num_traits::One;
 
 /// The order up to which a result is checked, and worked out again in `Qd` if it fails. A matrix that stalls
 /// the iteration gathers the rounding of many sweeps, which shows only beside a small matrix's usual few.
@@ -90,8 +90,7 @@ impl<T: Element> Schur<T> {
             );
             frobenius(expected.view())
         };
-        let mut turned = Array2::zeros((n, n));
-        multiply(RowMajor, One::one(), q.view(), t.view(), Zero::zero(), turned.view_mut());
+        let turned = product(q.view(), t.view());
         off_by(&q, Array2::eye(n)) <= bound * (n as f64).sqrt()
             && off_by(&turned, a.clone()) <= bound * frobenius(a.view())
     }

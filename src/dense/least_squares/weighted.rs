@@ -14,7 +14,7 @@ use crate::dense::square;
 use crate::element::Element;
 use crate::element::size::{epsilon, exponent, ldexp, leading_abs, max_exponent};
 use crate::error::{Error, Result};
-use crate::lapack::{self, Transpose};
+use crate::lapack::{self, Transpose, product};
 use ndarray::{Array2, ArrayView2, Axis, Zip, s};
 
 /// The steps of refinement that every solution gets.
@@ -83,11 +83,11 @@ impl<'a, T: Element> Weighted<'a, T> {
     }
 
     fn apply(&self, b: ArrayView2<Unbounded<T>>) -> Vectors<T> {
-        self.expand(product(&self.left, (&self.before, &self.between), b).view())
+        self.expand(scaled_product(&self.left, (&self.before, &self.between), b).view())
     }
 
     fn expand(&self, y: ArrayView2<Unbounded<T>>) -> Vectors<T> {
-        product(&self.right, (&vec![0; self.rank()], &self.after), y)
+        scaled_product(&self.right, (&vec![0; self.rank()], &self.after), y)
     }
 }
 
@@ -135,18 +135,12 @@ impl<T: Element> Decomposition<T> for Weighted<'_, T> {
     }
 }
 
-fn product<T: Element>(
+fn scaled_product<T: Element>(
     a: &Array2<T>,
     shifts: (&[i32], &[i32]),
     b: ArrayView2<Unbounded<T>>,
 ) -> Vectors<T> {
-    apply_scaled(shifts, max_exponent::<T::Real>() / 4, b, &|b| times(a.view(), b.view()))
-}
-
-fn times<T: Element>(a: ArrayView2<T>, b: ArrayView2<T>) -> Array2<T> {
-    let mut c = Array2::zeros((a.nrows(), b.ncols()));
-    blas::gemm(T::one(), &a, &b, T::zero(), &mut c);
-    c
+    apply_scaled(shifts, max_exponent::<T::Real>() / 4, b, &|b| product(a.view(), b.view()))
 }
 
 /// The map from `b` to the `y` that brings `F y` nearest to it, in the weighted norm, for a side's factor
@@ -176,9 +170,9 @@ fn left_inverse<T: Element>(side: &Side<T>) -> Result<(Array2<T>, Vec<i32>)> {
     }));
     let weighted = indexed(weighted.view(), |_, i, x| x.to::<T>(-exponents[i]));
     let factor = indexed(factor.view(), |i, _, x| ldexp(x, exponents[i]));
-    let gram = times(weighted.view(), factor.view());
+    let gram = product(weighted.view(), factor.view());
     largest(gram.view(), Part::Whole).or(Err(Error::Overflow))?;
-    let mut inverse = times(square::inverse(gram.view())?.view(), weighted.view());
+    let mut inverse = product(square::inverse(gram.view())?.view(), weighted.view());
     // Newton's steps win back the digits that the normal equations cost, and show that it worked.
     let mut size = f64::INFINITY;
     for _ in 0..NEWTON_STEPS {
